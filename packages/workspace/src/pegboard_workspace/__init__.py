@@ -1,0 +1,1 @@
+"""Upkeep of this repository. The nox sessions call into here."""
