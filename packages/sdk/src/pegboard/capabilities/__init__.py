@@ -1,0 +1,1 @@
+"""What a tool can do through `ctx`, and the guard on each."""

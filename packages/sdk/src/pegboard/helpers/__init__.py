@@ -1,0 +1,1 @@
+"""What more than one plugin needs. Plugins import these from `pegboard`."""

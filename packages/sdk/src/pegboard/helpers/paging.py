@@ -1,0 +1,62 @@
+"""Lists and texts that go on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import BaseModel, Field
+
+from pegboard.core.errors import InvalidArguments
+
+T = TypeVar("T")
+
+Cursor = Annotated[str | None, Field(description="The next_cursor of the previous page.")]
+Limit = Annotated[int, Field(ge=1, le=100, description="The most items to return.")]
+
+
+class Page(BaseModel, Generic[T]):
+    """Part of a list. Pass next_cursor back as cursor for more."""
+
+    items: list[T]
+    next_cursor: str | None = None
+    total: int | None = None
+
+    @classmethod
+    def of(cls, everything: Sequence[T], limit: int, cursor: str | None) -> Page[T]:
+        """One page of a list that is held whole."""
+        start = cursor_number(cursor)
+        more = start + limit < len(everything)
+        return cls(
+            items=list(everything[start : start + limit]),
+            next_cursor=str(start + limit) if more else None,
+            total=len(everything),
+        )
+
+
+def cursor_number(cursor: str | None, first: int = 0) -> int:
+    """Read a cursor that holds an offset or a page number."""
+    if not cursor:
+        return first
+    if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 16):
+        raise InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
+    return int(cursor)
+
+
+def page_text(text: str, cursor: str | None, size: int = 12_000) -> tuple[str, str | None]:
+    """One stretch of a long text, ending at a break, and the cursor of the next."""
+    start = cursor_number(cursor)
+    if start > len(text):
+        raise InvalidArguments("The cursor is past the end. Start again without it.")
+    if len(text) - start <= size:
+        return text[start:], None
+    end = start + break_point(text[start : start + size])
+    return text[start:end], str(end)
+
+
+def break_point(text: str) -> int:
+    """The best place to end `text`: after a paragraph, a line or a word in its second half."""
+    for gap in ("\n\n", "\n", " "):
+        if (place := text.rfind(gap, len(text) // 2)) > 0:
+            return place + len(gap)
+    return len(text)

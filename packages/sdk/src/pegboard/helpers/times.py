@@ -1,0 +1,110 @@
+"""Zones, moments and spans as people write them."""
+
+import calendar
+import re
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from pegboard.core.errors import InvalidArguments
+from pegboard.core.text import did_you_mean
+
+_UNITS = {
+    **dict.fromkeys(("s", "sec", "second"), "seconds"),
+    **dict.fromkeys(("m", "min", "minute"), "minutes"),
+    **dict.fromkeys(("h", "hr", "hour"), "hours"),
+    **dict.fromkeys(("d", "day"), "days"),
+    **dict.fromkeys(("w", "wk", "week"), "weeks"),
+    **dict.fromkeys(("mo", "month"), "months"),
+    **dict.fromkeys(("y", "yr", "year"), "years"),
+}
+_NAMED_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+
+
+def local_zone() -> ZoneInfo:
+    """This machine's IANA zone; UTC if it has only an abbreviation such as CEST, or none."""
+    import tzlocal
+
+    try:
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC")
+    except (LookupError, ValueError, OSError):
+        return ZoneInfo("UTC")
+
+
+def find_zone(name: str | None) -> ZoneInfo:
+    """A zone by its IANA name or its city, in any case. None or "local" is this machine's."""
+    key = (name or "local").strip().lower().replace(" ", "_")
+    if key == "local":
+        return local_zone()
+    if key not in _zones():
+        raise InvalidArguments(
+            f"{name!r} is not a time zone.{did_you_mean(name or '', set(_zones().values()))} "
+            "Use an IANA name, such as Europe/Berlin or America/New_York."
+        )
+    return ZoneInfo(_zones()[key])
+
+
+@cache
+def _zones() -> dict[str, str]:
+    # Bare abbreviations are left out: EST has no summer time, which is rarely what is meant.
+    names = sorted(name for name in available_timezones() if "/" in name or name in ("UTC", "GMT"))
+    places = (name for name in reversed(names) if not name.startswith("Etc/"))
+    cities = {name.rpartition("/")[2].lower(): name for name in places}
+    return cities | {name.lower(): name for name in names}
+
+
+def instants(wall: datetime, zone: tzinfo) -> list[datetime]:
+    """When clocks in `zone` show this naive time: once, never (skipped) or twice (repeated)."""
+    first, second = (wall.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
+    if first.astimezone(UTC).astimezone(zone).replace(tzinfo=None) != wall:
+        return []
+    return [first] if first.utcoffset() == second.utcoffset() else [first, second]
+
+
+def add_months(moment: datetime, months: int) -> datetime:
+    """The same day of another month, or that month's last day."""
+    year, month = divmod(moment.year * 12 + moment.month - 1 + months, 12)
+    last = calendar.monthrange(year, month + 1)[1]
+    return moment.replace(year=year, month=month + 1, day=min(moment.day, last))
+
+
+def parse_moment(text: str, zone: tzinfo = UTC, *, end_of_day: bool = False) -> datetime:
+    """Read an ISO date or time, "now", "yesterday", "7d" or "3 weeks ago", or "in 2 days".
+
+    A bare span lies in the past. A date is its first instant or, with `end_of_day`, the first
+    instant of the next day.
+    """
+    words, now = text.strip().lower(), datetime.now(zone).replace(microsecond=0)
+    span = re.fullmatch(r"(in |\+|-|last |past )?([0-9]{1,6}) ?([a-z]+?)s?( ago)?", words)
+    try:
+        if words == "now":
+            return now
+        if span and (unit := _UNITS.get(span[3])):
+            count = int(span[2]) * (1 if span[1] in ("in ", "+") else -1)
+            if unit in ("months", "years"):
+                return add_months(now, count * (12 if unit == "years" else 1))
+            start = now if unit in ("days", "weeks") else now.astimezone(UTC)  # clocks may change
+            return (start + timedelta(**{unit: count})).astimezone(zone)
+        if words in _NAMED_DAYS or len(words) <= 10:
+            named = now.date() + timedelta(_NAMED_DAYS.get(words, 0))
+            day = named if words in _NAMED_DAYS else date.fromisoformat(words)
+            return datetime(day.year, day.month, day.day, tzinfo=zone) + timedelta(end_of_day)
+        moment = datetime.fromisoformat(words.upper())
+        return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+    except (ValueError, OverflowError):
+        raise InvalidArguments(
+            f'{text!r} is not a time. Write 2027-03-31, 2027-03-31T14:00, "yesterday" or "7d".'
+        ) from None
+
+
+def time_range(start: str, end: str | None = None, zone: tzinfo = UTC) -> tuple[datetime, datetime]:
+    """From `start` up to `end`, which is now by default. An end date includes that whole day."""
+    first, last = parse_moment(start, zone), parse_moment(end or "now", zone, end_of_day=True)
+    if first >= last:
+        raise InvalidArguments(f"The start ({start}) must come before the end ({end or 'now'}).")
+    return first, last
+
+
+def from_unix(seconds: float | str) -> datetime:
+    """A Unix time in UTC, to the second. Divide milliseconds by 1,000 first."""
+    return datetime.fromtimestamp(int(float(seconds)), UTC)
