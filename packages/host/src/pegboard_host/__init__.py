@@ -1,0 +1,1 @@
+"""The Pegboard host: the command line and everything that it starts."""

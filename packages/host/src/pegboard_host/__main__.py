@@ -1,0 +1,3 @@
+from pegboard_host.cli import main
+
+main()

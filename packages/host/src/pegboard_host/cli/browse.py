@@ -1,0 +1,106 @@
+"""`list` and `inspect`, which read only manifests."""
+
+from dataclasses import asdict
+
+from pegboard import Board, ConfigError, did_you_mean
+from pegboard.core.manifest import Json
+from pegboard.runtime.account import Account, Entry
+from pegboard_host import wording
+from pegboard_host.cli.options import AsJson, ConfigFile, FromFolder, open_board
+from pegboard_host.cli.output import print_json, print_table, say, tell
+
+
+def list_plugins(
+    plugin: str | None = None,
+    /,
+    *,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+    source: FromFolder = None,
+) -> int:
+    """List the plugins, or one plugin's tools."""
+    board = open_board([plugin] if plugin else [], config=config, source=source)
+    if as_json:
+        print_json([_with_status(account) for account in board.accounts])
+    elif plugin or source:
+        _print_tools(board, board.entries)
+    else:
+        rows = (
+            (a.name, str(len(a.manifest.tools)), _status(a), a.manifest.summary)
+            for a in board.accounts
+        )
+        print_table(("Plugin", "Tools", "Status", "Summary"), rows)
+    for problem in (board.problems if plugin else board.caller.problems).values():
+        tell(problem)
+    return 0 if board.accounts or not plugin else 1
+
+
+def _with_status(account: Account) -> Json:
+    return account.manifest.to_json() | {"account": account.name, "problem": account.problem}
+
+
+def _status(account: Account) -> str:
+    if missing := account.settings.missing():
+        return f"needs {', '.join(setting.env or setting.name for setting in missing)}"
+    return "see doctor" if account.problem else "ready"
+
+
+def _print_tools(board: Board, entries: list[Entry]) -> None:
+    rows = ((e.spec.name, e.spec.effect, _rule(board, e), e.spec.summary) for e in entries)
+    print_table(("Tool", "Effect", "Rule", "Summary"), rows)
+
+
+def _rule(board: Board, entry: Entry) -> str:
+    policy, spec = board.caller.policy, entry.spec
+    if spec.optional and not policy.enables(spec.name):
+        return "off"
+    rule = policy.rule(spec.name) or ("allow" if spec.effect == "read" else "ask")
+    return rule if isinstance(rule, str) else "allow some"
+
+
+def inspect(
+    name: str,
+    /,
+    *,
+    as_json: AsJson = False,
+    config: ConfigFile = None,
+    source: FromFolder = None,
+) -> int:
+    """Show a plugin or a tool in full."""
+    board = open_board(config=config, source=source)
+    entry = board.caller.entries.get(name)
+    account = entry.account if entry else board.caller.accounts.get(name)
+    if problem := board.caller.problems.get(name):
+        tell(problem)
+        return 1
+    if not account:
+        hint = did_you_mean(name, [*board.caller.accounts, *board.caller.entries])
+        raise ConfigError(f"There is no plugin or tool {name}.{hint or ' See `pegboard list`.'}")
+    if as_json:
+        print_json(asdict(entry.spec) if entry else _with_status(account))
+    elif entry:
+        _show_tool(entry)
+    else:
+        _show_plugin(board, account)
+    return 0
+
+
+def _show_tool(entry: Entry) -> None:
+    spec = entry.spec
+    say(f"{spec.name} ({spec.effect})\n\n{spec.description}\n")
+    print_table(("Parameter", "Type", "Default", "Meaning"), wording.parameters(spec.input_schema))
+    say(f"\nReturns {wording.type_name(spec.output_schema) if spec.output_schema else 'text'}")
+
+
+def _show_plugin(board: Board, account: Account) -> None:
+    manifest = account.manifest
+    say(f"{manifest.title} {manifest.version}: {manifest.summary}")
+    say(f"Evidence: {manifest.evidence}\n{account.problem or 'Ready.'}\n")
+    for sentence in wording.permissions(manifest) or ["Reaches nothing outside itself"]:
+        say(f"- {sentence}")
+    if settings := account.settings.known.values():
+        say()
+        rows = ((s.name, "required" * s.required, s.env or "", s.help) for s in settings)
+        print_table(("Setting", "", "Variable", "Meaning"), rows)
+    say()
+    _print_tools(board, [entry for entry in board.entries if entry.account is account])
