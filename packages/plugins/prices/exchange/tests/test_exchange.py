@@ -147,6 +147,7 @@ def test_no_candles_and_no_such_interval(tools):
     arguments = {"pair": "BTC", "exchange": "coinbase"}
     tools.fails("exchange_candles", NotFound, "no 1d candles", **arguments)
     tools.fails("exchange_candles", InvalidArguments, "6h", interval="4h", **arguments)
+    tools.fails("exchange_candles", InvalidArguments, "2010", before="0001-01-01", **arguments)
 
 
 def test_order_book(tools):

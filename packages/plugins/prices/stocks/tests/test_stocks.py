@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from pegboard import Candle, NotFound, RateLimitExceeded, UpstreamError
+from pegboard import Candle, InvalidArguments, NotFound, RateLimitExceeded, UpstreamError
 from pegboard.testing import FAKE_KEY
 
 FINNHUB = "https://finnhub.io/api/v1/quote"
@@ -202,6 +202,11 @@ def test_dividends_scale_the_whole_candle(tools):
     serve(tools, "AAPL", days(200, 200), adjusted=[100, 200])
     first = tools.ok("stocks_history", symbol="AAPL", dividends=True, **SEPTEMBER)["candles"][0]
     assert (first["open"], first["high"], first["close"]) == ("99.5", "101", "100")
+
+
+@pytest.mark.parametrize("period", [{"start": "0001-01-01"}, {"end": "9999-12-30"}])
+def test_dates_at_the_ends_of_the_calendar(tools, period):
+    tools.fails("stocks_history", InvalidArguments, "between", symbol="AAPL", **period)
 
 
 def test_a_period_with_no_trading(tools):

@@ -102,7 +102,7 @@ async def exchange_candles(
     if interval not in source.INTERVALS:
         offered = ", ".join(source.INTERVALS)
         raise InvalidArguments(f"{exchange.title()} has no {interval} candles. Use {offered}.")
-    last = parse_moment(before) - dt.timedelta(seconds=1) if before else None
+    last = last_second_before(before) if before else None
     found = await source.candles(ctx, market, interval, limit, last)
     candles = [candle for candle in found if not last or candle.time <= last]
     if not candles:
@@ -150,6 +150,12 @@ async def exchange_order_book(
         asks=asks,
         as_of=now(),
     )
+
+
+def last_second_before(text: str) -> dt.datetime:
+    if (moment := parse_moment(text)).year < 2010:
+        raise InvalidArguments("No exchange has candles from before 2010. Give a later time.")
+    return moment - dt.timedelta(seconds=1)
 
 
 def to_levels(rows: list[list[Any]]) -> list[Level]:

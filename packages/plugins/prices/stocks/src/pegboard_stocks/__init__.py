@@ -105,6 +105,8 @@ async def stocks_history(
         dividends: Lower earlier prices by the dividends paid since, to show the total return.
     """
     begin, stop = time_range(start, end)
+    if begin.year < 1800 or stop.year > 2200:
+        raise InvalidArguments("Give dates between the years 1800 and 2200.")
     first = period_start(begin.date(), interval)
     found = await find_listing(ctx, symbol)
     # A day to spare at each end, since the exchange's time zone is not known yet.
