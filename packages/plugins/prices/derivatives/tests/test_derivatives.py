@@ -87,7 +87,12 @@ def test_open_interest_is_in_coins_and_dollars(tools, hyperliquid):
 
 
 @pytest.mark.parametrize(
-    ("coin", "symbol", "coins"), [("pepe", "1000PEPEUSDT", "500000"), ("1INCH", "1INCHUSDT", "500")]
+    ("coin", "symbol", "coins"),
+    [
+        ("pepe", "1000PEPEUSDT", "500000"),
+        ("1000PEPE", "1000PEPEUSDT", "500000"),
+        ("1INCH", "1INCHUSDT", "500"),
+    ],
 )
 def test_binances_lots(tools, binance, coin, symbol, coins):
     route = tools.http.get(f"{BINANCE}/fapi/v1/openInterest", params={"symbol": symbol})

@@ -24,7 +24,11 @@ class Contract(BaseModel):
     as_of: dt.datetime
 
     def is_called(self, name: str) -> bool:
-        return name.strip().upper() in (self.coin, self.name.upper())
+        return name.strip().upper() in (
+            self.coin,
+            self.name.upper(),
+            self.name.removesuffix("USDT"),
+        )
 
 
 class Funding(BaseModel):
