@@ -204,6 +204,7 @@ def test_market(tools):
     data = tools.ok("crypto_market", currency="usd")
 
     assert (data["market_cap"], data["bitcoin_share_percent"]) == ("2800000000000", 57.14)
+    assert tools.ok("crypto_market", currency="USD") == data
     tools.fails("crypto_market", InvalidArguments, "XYZ", currency="xyz")
 
 
