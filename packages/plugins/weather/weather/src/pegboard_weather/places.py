@@ -1,22 +1,20 @@
 """From what a person calls a place to its coordinates."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from pegboard import Context, InvalidArguments, NotFound, fold, in_thread
+from pegboard import Context, NotFound, fold, in_thread, parse_coordinates
 from pegboard_weather.models import Place
 from pegboard_weather.service import Config, address
 
-_DEGREES = r"([+-]?[0-9]{1,3}(?:\.[0-9]+)?)"
-_COORDINATES = re.compile(rf"\(?{_DEGREES}\s*[,\s]\s*{_DEGREES}\)?")
 _EVERYDAY_COUNTRIES = {"uk": "GB", "britain": "GB", "uae": "AE", "holland": "NL", "turkey": "TR"}
 
 
 async def find_places(ctx: Context[Config], location: str) -> list[Place]:
     """Every place that `location` could mean, the likeliest first."""
-    if found := _COORDINATES.fullmatch(location.strip()):
-        return [_at(float(found[1]), float(found[2]))]
+    if found := parse_coordinates(location):
+        latitude, longitude = found
+        return [Place(name=f"{latitude}, {longitude}", latitude=latitude, longitude=longitude)]
     elsewhere: list[Any] = []
     for name, regions in _readings(location):
         rows = await _search(ctx, name)
@@ -77,14 +75,6 @@ def _lies_in(row: Any, region: str) -> bool:
 
 def _plain(name: str) -> str:
     return fold(name).replace(".", "").removeprefix("the ")
-
-
-def _at(latitude: float, longitude: float) -> Place:
-    if abs(latitude) > 90 or abs(longitude) > 180:
-        raise InvalidArguments(
-            "Those coordinates are off the map. Give latitude (-90 to 90), then longitude."
-        )
-    return Place(name=f"{latitude}, {longitude}", latitude=latitude, longitude=longitude)
 
 
 def _place(row: Any) -> Place:
