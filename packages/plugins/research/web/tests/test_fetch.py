@@ -94,7 +94,7 @@ def test_a_long_page_is_paged_from_one_copy(tools):
         ),
         (httpx.Response(200, html="<script>draw()</script>"), NotFound, "browser_read"),
         (httpx.Response(404, html="<title>No such page</title>"), NotFound, "No such page"),
-        (httpx.Response(401), PermissionDenied, "wants a login"),
+        (httpx.Response(401), PermissionDenied, "HTTP 401"),
     ],
 )
 def test_pages_that_cannot_be_read(tools, reply, error, says):

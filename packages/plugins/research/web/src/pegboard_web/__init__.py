@@ -10,7 +10,6 @@ from pegboard import (
     Cursor,
     Header,
     NotConfigured,
-    PermissionDenied,
     Plugin,
     Table,
     in_thread,
@@ -92,12 +91,9 @@ async def web_fetch(
         url if "://" in url else f"https://{url}",
         headers={"Accept": "text/html, */*;q=0.8"},
         auth=False,  # the search keys stay out of it, whatever the address
-        accept=(401,),
         cache=300,  # so that every part is cut from the same copy
         max_bytes=10_000_000,
     )
-    if reply.status_code == 401:
-        raise PermissionDenied(f"{reply.url.host} wants a login. Ask the user to paste the text.")
     title, text = await in_thread(read_page, reply, whole_page)
     part, next_cursor = page_text(text, cursor)
     return WebPage(
