@@ -58,6 +58,7 @@ from .helpers.choosing import fold as fold
 from .helpers.choosing import only_match as only_match
 from .helpers.html import html_to_text as html_to_text
 from .helpers.messages import send_parts as send_parts
+from .helpers.messages import send_thread as send_thread
 from .helpers.messages import split_message as split_message
 from .helpers.messages import utf16_length as utf16_length
 from .helpers.paging import Cursor as Cursor
@@ -65,6 +66,7 @@ from .helpers.paging import Limit as Limit
 from .helpers.paging import Page as Page
 from .helpers.paging import cursor_number as cursor_number
 from .helpers.paging import page_text as page_text
+from .helpers.places import parse_coordinates as parse_coordinates
 from .helpers.rpc import json_rpc as json_rpc
 from .helpers.times import add_months as add_months
 from .helpers.times import find_zone as find_zone

@@ -127,6 +127,15 @@ class Files:
         await _on_disk(path, lambda: write_atomically(real, data, overwrite=overwrite))
         return self._info(real)
 
+    async def check_writable(self, path: str) -> None:
+        """Raise what writing a new file there would, before work that costs money is done."""
+        folder = next(parent for parent in self._writable(path).parents if os.path.lexists(parent))
+        with _plain_errors(path):
+            if not folder.is_dir():
+                raise NotADirectoryError
+            if not os.access(folder, os.W_OK):
+                raise PermissionError(errno.EACCES, "its folder is read-only")
+
     async def write_new(self, path: str, data: bytes) -> FileInfo:
         """Write to `path` or, if that is taken, to `name-2.ext`, `name-3.ext` and so on."""
         stem, suffix = os.path.splitext(self._writable(path))

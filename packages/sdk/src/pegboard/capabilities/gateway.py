@@ -260,7 +260,8 @@ def _unpack(body: bytes, encoding: str, limit: int, host: str) -> bytes:
 def _transport_failure(error: httpx.TransportError, host: str, write: bool) -> Exception:
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.PoolTimeout):
         return UpstreamError(
-            f"Could not connect to {host} ({error}). Check the network and the address."
+            f"Could not connect to {host} ({error}). Check the network and the address.",
+            details={"unreachable": True},
         )
     if write:
         return _unknown_outcome(host, "did not answer")

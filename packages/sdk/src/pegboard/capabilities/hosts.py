@@ -64,7 +64,7 @@ def require_public(address: str) -> None:
     if not is_public(address):
         raise PermissionDenied(
             f"{address} is a private or local address, and this tool reaches only the public "
-            "web. Use a public address."
+            "web. Use a public address, or have the user allow this one in the plugin's settings."
         )
 
 

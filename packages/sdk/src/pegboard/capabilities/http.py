@@ -122,7 +122,7 @@ class Http:
         if check := self._instance.plugin.check_response:
             check(response)
         if response.status_code >= 400 or (response.is_redirect and sending.follow_redirects):
-            raise self._failure(response)
+            raise self._failure(response, keyed=bool(sending.auth and self._instance.plugin.auth))
         return response
 
     def build(self, method: str, url: str, **options: Unpack[RequestOptions]) -> httpx.Request:
@@ -155,12 +155,12 @@ class Http:
         request.read()
         return request
 
-    def _failure(self, response: httpx.Response) -> ToolError:
+    def _failure(self, response: httpx.Response, *, keyed: bool) -> ToolError:
         status, instance = response.status_code, self._instance
         said = f"{instance.plugin.title} ({response.url.host}) answered HTTP {status}"
         said += f": {reason}." if (reason := explanation(response).rstrip(".")) else "."
         details = {"status": status}
-        if status == 401 and instance.plugin.auth:
+        if status == 401 and keyed:
             remedy = (
                 f"The key is missing, wrong or expired: run `pegboard login {instance.account}`."
             )

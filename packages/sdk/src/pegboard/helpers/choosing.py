@@ -27,13 +27,19 @@ def fold(name: str) -> str:
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
 
-def best_match(name: str, candidates: Iterable[T], names: Names[T], *, what: str) -> Choice[T]:
+def best_match(
+    name: str, candidates: Iterable[T], names: Names[T], *, what: str, ranked: bool = False
+) -> Choice[T]:
     """For a read: the closest candidate. Of equally close ones the first wins, so rank them.
 
     `names` gives everything that a candidate is called. `what` is a noun for the error.
+    `ranked` is for a service's own search results: an exact name comes first, and then its order.
     """
     wanted, options = fold(name), list(candidates)
     folded = [[fold(item) for item in names(option) if item] for option in options]
+    if ranked and options:
+        order = sorted(range(len(options)), key=lambda place: wanted not in folded[place])
+        return Choice(options[order[0]], [options[place] for place in order[1 : 1 + _MOST_RIVALS]])
     for alike in (str.__eq__, str.startswith, str.__contains__) if wanted else ():
         found = [
             option

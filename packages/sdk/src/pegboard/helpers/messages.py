@@ -71,3 +71,21 @@ async def send_parts(parts: Sequence[str], send: Callable[[str], Awaitable[T]]) 
                 error.details |= {"parts_sent": len(sent), "parts": len(parts)}
             raise
     return sent
+
+
+async def send_thread(
+    parts: Sequence[str], send: Callable[[str, list[T]], Awaitable[T]], link: Callable[[T], str]
+) -> list[T]:
+    """Like `send_parts`, for posts that answer one another. `send` sees those sent so far."""
+    sent: list[T] = []
+
+    async def send_next(part: str) -> T:
+        sent.append(await send(part, sent))
+        return sent[-1]
+
+    try:
+        return await send_parts(parts, send_next)
+    except ToolError as error:
+        if sent:
+            error.message += f" To go on with the thread, reply to {link(sent[-1])}"
+        raise

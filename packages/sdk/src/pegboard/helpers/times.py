@@ -74,27 +74,36 @@ def parse_moment(text: str, zone: tzinfo = UTC, *, end_of_day: bool = False) -> 
     A bare span lies in the past. A date is its first instant or, with `end_of_day`, the first
     instant of the next day.
     """
-    words, now = text.strip().lower(), datetime.now(zone).replace(microsecond=0)
-    span = re.fullmatch(r"(in |\+|-|last |past )?([0-9]{1,6}) ?([a-z]+?)s?( ago)?", words)
     try:
-        if words == "now":
-            return now
-        if span and (unit := _UNITS.get(span[3])):
-            count = int(span[2]) * (1 if span[1] in ("in ", "+") else -1)
-            if unit in ("months", "years"):
-                return add_months(now, count * (12 if unit == "years" else 1))
-            start = now if unit in ("days", "weeks") else now.astimezone(UTC)  # clocks may change
-            return (start + timedelta(**{unit: count})).astimezone(zone)
-        if words in _NAMED_DAYS or len(words) <= 10:
-            named = now.date() + timedelta(_NAMED_DAYS.get(words, 0))
-            day = named if words in _NAMED_DAYS else date.fromisoformat(words)
-            return datetime(day.year, day.month, day.day, tzinfo=zone) + timedelta(end_of_day)
-        moment = datetime.fromisoformat(words.upper())
-        return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        moment = _read_moment(text.strip().lower(), zone, end_of_day)
     except (ValueError, OverflowError):
+        moment = None
+    if not moment or not 1000 <= moment.year < 9000:  # further out, date arithmetic overflows
         raise InvalidArguments(
             f'{text!r} is not a time. Write 2027-03-31, 2027-03-31T14:00, "yesterday" or "7d".'
-        ) from None
+        )
+    return moment
+
+
+def _read_moment(words: str, zone: tzinfo, end_of_day: bool) -> datetime:
+    now = datetime.now(zone).replace(microsecond=0)
+    if words == "now":
+        return now
+    span = re.fullmatch(r"(in |\+|-|last |past )?([0-9]{1,6}) ?([a-z]+?)s?( ago)?", words)
+    if span and (unit := _UNITS.get(span[3])):
+        count = int(span[2]) * (1 if span[1] in ("in ", "+") else -1)
+        if unit in ("months", "years"):
+            return add_months(now, count * (12 if unit == "years" else 1))
+        start = now if unit in ("days", "weeks") else now.astimezone(UTC)  # clocks may change
+        return (start + timedelta(**{unit: count})).astimezone(zone)
+    if words in _NAMED_DAYS:
+        day = now.date() + timedelta(_NAMED_DAYS[words])
+    elif len(words) <= 10:
+        day = date.fromisoformat(words)
+    else:
+        moment = datetime.fromisoformat(words.upper())
+        return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+    return datetime(day.year, day.month, day.day, tzinfo=zone) + timedelta(end_of_day)
 
 
 def time_range(start: str, end: str | None = None, zone: tzinfo = UTC) -> tuple[datetime, datetime]:

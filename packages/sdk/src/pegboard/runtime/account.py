@@ -120,7 +120,7 @@ class Account:
         return self._web_address(url) if url else None
 
     def _web_address(self, url: str) -> str:
-        return (url if "://" in url else f"https://{url}").rstrip("/")
+        return re.sub(r"(?<=[^:/])/+$", "", url if "://" in url else f"https://{url}")
 
     def _fill(self, template: str) -> str:
         """Put settings into "{name}/path". Gives "" if one of them is unset."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import inspect
 import json
+import logging
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
@@ -48,6 +50,16 @@ class Approval:
 
 # True allows the call and False refuses it. None leaves the request waiting.
 Approver = Callable[[Approval], bool | Awaitable[bool | None] | None]
+
+
+async def answer_of(approver: Approver | None, approval: Approval) -> bool | None:
+    try:
+        answer = approver(approval) if approver else None
+        answer = await answer if inspect.isawaitable(answer) else answer
+    except Exception:
+        logging.getLogger("pegboard").exception("The approval callback failed")
+        return None
+    return None if answer is None else answer is True  # the text "no" must not count as a yes
 
 
 def fingerprint(caller: str, tool: str, arguments: Json, subject: str = "") -> str:

@@ -9,10 +9,18 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from pegboard.core.errors import ConfigError, PermissionDenied, PluginError, ToolError, UnknownTool
+from pegboard.core.errors import (
+    ConfigError,
+    NotConfigured,
+    PermissionDenied,
+    PluginError,
+    ToolError,
+    UnknownTool,
+)
 from pegboard.core.manifest import Json, ToolSpec
 from pegboard.core.result import Result
 from pegboard.core.text import did_you_mean, shorten
@@ -29,6 +37,7 @@ if TYPE_CHECKING:
     import httpx
 
     from pegboard.authoring.plugin import Plugin
+    from pegboard.runtime.search import Index
 
 Folders = Iterable[str | os.PathLike[str]]
 _USERS_KEPT = 1024
@@ -62,6 +71,7 @@ class Board:
         self._only: Sequence[str] | None = None
         self._read_only = False
         self._is_view = False
+        self._index: Index | None = None
         self._background = BackgroundLoop(self.caller.shared.aclose)
         self._user = lru_cache(_USERS_KEPT)(self._make_user)
         if plugins is None:
@@ -84,6 +94,7 @@ class Board:
             self.caller.close(name)
             self._user.cache_clear()
         self.caller.open(name)
+        self._index = None
         if self._offered is not None:
             self._offered.add(name)
         return self
@@ -113,6 +124,26 @@ class Board:
     def approvals(self) -> Approvals:
         """The calls that wait for an answer."""
         return self.caller.approvals
+
+    def search(self, query: str, limit: int = 5, *, unready: bool = False) -> list[ToolSpec]:
+        """The tools that best fit a request in everyday words, best first.
+
+        With `unready`, tools that only lack a key or setting are found too.
+        """
+        from pegboard.runtime.search import Index
+
+        caller = self.caller
+        if not self._index:
+            self._index = Index([(entry.spec, entry.account.manifest) for entry in self.entries])
+        caller.policy.refresh(now=True)
+        matches = (caller.entries[name] for name in self._index.search(query))
+        passable = NotConfigured if unready else ()
+        found = (
+            entry.spec
+            for entry in matches
+            if not (obstacle := caller.obstacle(entry)) or isinstance(obstacle, passable)
+        )
+        return list(islice(found, max(limit, 0)))
 
     async def call(
         self,
@@ -207,7 +238,7 @@ class Board:
 
     def _view(self, caller: Caller) -> Board:
         view = copy.copy(self)
-        view.caller, view._is_view = caller, True
+        view.caller, view._is_view, view._index = caller, True, None
         if self._offered is None:
             caller.open_all()
         else:

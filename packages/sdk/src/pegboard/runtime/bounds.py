@@ -17,7 +17,10 @@ _ADVICE = "To get the rest, ask for less at a time: a smaller limit, a range or 
 def bounded(output: Output, fits_schema: Callable[[Any], bool] | None) -> Result:
     content = output.json if output.text is None else output.text
     if output.media and sum(len(item.data) for item in output.media) > MAX_MEDIA_BYTES:
-        raise OutputTooLarge(f"The media is over {MAX_MEDIA_BYTES // 10**6} MB. Ask for less.")
+        content = f"[The media is over {MAX_MEDIA_BYTES // 10**6} MB, and is left out.]\n{content}"
+        result = bounded(Output(output.data, output.json, content), fits_schema)
+        result.truncated = True
+        return result
     if len(content) <= MAX_CHARACTERS and (
         len(output.json) <= MAX_CHARACTERS or content is output.data
     ):
@@ -87,3 +90,7 @@ def _shrink_fields(fields: dict[str, Any], room: int, notes: list[str]) -> dict[
 
 def _size(value: Any) -> int:
     return len(compact_json(value))
+
+
+def bounded_text(text: str) -> Result:
+    return bounded(Output(text, compact_json(text), text), None)

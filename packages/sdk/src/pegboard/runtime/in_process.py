@@ -30,9 +30,14 @@ _SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, ArithmeticE
 
 
 class InProcess:
+    async def check(self, source: Source) -> None:
+        await self._import(source)
+
     async def load(self, source: Source, setup: Setup) -> LoadedPlugin:
-        plugin = source.plugin or await in_thread(import_checked, source.target, source.manifest)
-        return LoadedPlugin(plugin, setup, sandboxed=False)
+        return LoadedPlugin(await self._import(source), setup, sandboxed=False)
+
+    async def _import(self, source: Source) -> Plugin:
+        return source.plugin or await in_thread(import_checked, source.target, source.manifest)
 
     async def aclose(self) -> None:
         """There is nothing to stop."""
@@ -49,7 +54,8 @@ def import_checked(target: str, manifest: Manifest) -> Plugin:
     if found := differences(plugin, manifest):
         raise PluginError(
             f"The code of {manifest.id} does not match its manifest ({'; '.join(found[:5])}), so "
-            "it was not run. Its author must run `pegboard build` in its folder."
+            "it was not run. Its author must run `pegboard build` in its folder.",
+            details={"stale": True},
         )
     return plugin
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import logging
 import math
@@ -33,7 +32,7 @@ from pegboard.core.store import StoreUnavailable
 from pegboard.core.text import shorten
 from pegboard.core.units import Rate
 from pegboard.runtime.account import Entry
-from pegboard.runtime.approvals import Approval, Approver, fingerprint
+from pegboard.runtime.approvals import Approver, answer_of, fingerprint
 from pegboard.runtime.arguments import Checker
 from pegboard.runtime.audit import abridged
 from pegboard.runtime.bounds import bounded
@@ -143,7 +142,7 @@ class Call:
                 for call in self.lineage():
                     if call.began:
                         waiting.enter_context(call.deadline.paused())
-                answer = await self._answer(request)
+                answer = await answer_of(self.approver, request)
             if answer is None:
                 raise ApprovalRequired(
                     f"{reason} {self.name} needs the user's approval. Ask them to run `pegboard "
@@ -160,15 +159,6 @@ class Call:
                 raise PermissionDenied(f"The user declined {self.name}. Ask what they would like.")
         self.decision = "approved"
         return mark
-
-    async def _answer(self, request: Approval) -> bool | None:
-        try:
-            answer = self.approver(request) if self.approver else None
-            answer = await answer if inspect.isawaitable(answer) else answer
-        except Exception:
-            log.exception("The approval callback failed, so nobody has answered")
-            return None
-        return None if answer is None else answer is True
 
     @property
     def writes(self) -> bool:

@@ -34,6 +34,9 @@ class Loaded(Protocol):
 
 
 class Runner(Protocol):
+    async def check(self, source: Source) -> None:
+        """Import a plugin, raising `PluginError` if it fails or differs from its manifest."""
+
     async def load(self, source: Source, setup: Setup) -> Loaded: ...
 
     async def aclose(self) -> None: ...

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pegboard.authoring.plugin import Plugin
     from pegboard.runtime.board import Board
     from pegboard.runtime.library import Source
+    from pegboard.runtime.pipeline import Progress
 
 FAKE_KEY = "fake-key-for-tests"
 T = TypeVar("T")
@@ -180,11 +181,11 @@ class Tools:
 
         return self.run(together())
 
-    def login(self) -> Result:
-        """Run the plugin's `after_login` step."""
+    def login(self, progress: Progress | None = None) -> Result:
+        """Run the plugin's `after_login` step. `progress` gets what the person is told."""
         from pegboard.runtime.login import run_login_step
 
-        return self.run(run_login_step(self.board.caller.accounts[self.manifest.id], None))
+        return self.run(run_login_step(self.board.caller.accounts[self.manifest.id], progress))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine on the board's event loop."""

@@ -45,7 +45,10 @@ class Servers:
     def run(self, command: Sequence[Any], *, user: str | None = None) -> str:
         """Run a set-up command to its end. `user` applies only when the tests run as root."""
         done = subprocess.run(
-            self._command(command), user=user if _is_root() else None, capture_output=True, cwd="/"
+            self._command(command, user),
+            user=user if _is_root() else None,
+            capture_output=True,
+            cwd="/",
         )
         assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
         return done.stdout.decode()
@@ -62,7 +65,7 @@ class Servers:
         folder = self.folder(user)
         with (folder / "output.log").open("wb") as output:
             process = subprocess.Popen(
-                self._command(command),
+                self._command(command, user),
                 cwd=folder,
                 env={**os.environ, **(env or {})},
                 user=user if _is_root() else None,
@@ -125,8 +128,10 @@ class Servers:
     def close(self) -> None:
         self._stack.close()
 
-    def _command(self, command: Sequence[Any]) -> list[str]:
-        return [self.program(str(command[0])), *map(str, command[1:])]
+    def _command(self, command: Sequence[Any], user: str | None) -> list[str]:
+        program = self.program(str(command[0]))
+        # Another user may not be able to enter the folder that holds a link to the program.
+        return [os.path.realpath(program) if user else program, *map(str, command[1:])]
 
 
 def _is_root() -> bool:
