@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from pegboard import (
     Card,
+    Choice,
     Context,
     Cursor,
     Limit,
@@ -16,6 +17,7 @@ from pegboard import (
     OAuth,
     Plugin,
     Table,
+    best_match,
     fold,
     from_base_units,
     html_to_text,
@@ -174,9 +176,9 @@ async def games_streams(
             "Streams need a Twitch app. Run `pegboard login games`, or set twitch_client_id and "
             "twitch_client_secret."
         )
-    best, *rivals = await find_categories(ctx, game) if game else [{}]
+    category = await find_category(ctx, game) if game else None
     params = {
-        "game_id": best.get("id"),
+        "game_id": category.best["id"] if category else None,
         "user_login": channel and re.sub(r".*twitch\.tv/|[/?].*", "", fold(channel)),
         "language": language,
         "first": limit,
@@ -186,8 +188,8 @@ async def games_streams(
     return Streams(
         items=[to_stream(row) for row in reply["data"]],
         next_cursor=reply.get("pagination", {}).get("cursor"),
-        game=best.get("name"),
-        other_matches=[row["name"] for row in rivals[:3]],
+        game=category.best["name"] if category else None,
+        other_matches=[row["name"] for row in category.rivals] if category else [],
     )
 
 
@@ -196,18 +198,15 @@ async def find_game(ctx: Context[Config], name: str, country: str) -> tuple[str,
     if given := re.search(r"^([0-9]+)$|/app/([0-9]+)", name.strip()):
         return given[1] or given[2], []
     games = (await games_search(ctx, name, country)).games
-    if not games:
-        raise NotFound(f"Steam has no game called {name!r}. Try fewer words.")
-    games.sort(key=lambda game: fold(game.name) != fold(name))
-    return games[0].id, games[:4]
+    choice = best_match(name, games, lambda game: [game.name], what="game on Steam", ranked=True)
+    return choice.best.id, [choice.best, *choice.rivals[:3]]
 
 
-async def find_categories(ctx: Context[Config], name: str) -> list[dict[str, str]]:
+async def find_category(ctx: Context[Config], name: str) -> Choice[dict[str, str]]:
     params = {"query": name, "first": 100}
     reply = await ctx.http.get(f"{TWITCH}/search/categories", params=params, cache=86400)
-    if not (rows := reply.json()["data"]):
-        raise NotFound(f"Twitch has no game or category called {name!r}. Check the spelling.")
-    return sorted(rows, key=lambda row: fold(row["name"]) != fold(name))
+    rows = reply.json()["data"]
+    return best_match(name, rows, lambda row: [row["name"]], what="Twitch category", ranked=True)
 
 
 def to_game(key: int, row: dict[str, Any], price: dict[str, Any] | None, score: Any) -> Game:

@@ -17,8 +17,8 @@ from pegboard import (
     QueryKey,
     Table,
     UpstreamError,
+    best_match,
     cursor_number,
-    fold,
     shorten,
 )
 
@@ -242,8 +242,8 @@ async def find_title(
     titles = (await movies_search(ctx, name, kind, year)).items
     if not titles:
         raise NotFound(f"TMDB found nothing for {name!r}. Check the title and year, or give kind.")
-    titles.sort(key=lambda item: fold(item.title) != fold(name))
-    return titles[0].id, titles[:4]
+    choice = best_match(name, titles, lambda item: [item.title], what="title", ranked=True)
+    return choice.best.id, [choice.best, *choice.rivals[:3]]
 
 
 async def fetch_titles(

@@ -11,7 +11,6 @@ from pegboard import (
     Context,
     Cursor,
     Limit,
-    NotFound,
     OAuth,
     Page,
     PermissionDenied,
@@ -19,7 +18,6 @@ from pegboard import (
     Table,
     best_match,
     cursor_number,
-    fold,
 )
 from pegboard_spotify.models import Artist, Item, Playback, Playlist, seconds, to_item, to_page
 
@@ -199,10 +197,8 @@ async def find_artist(ctx: Context, name: str) -> tuple[str | None, list[Item]]:
     if key := given_id(name, "artist"):
         return key, []
     artists = (await spotify_search(ctx, name, "artist", limit=4)).items
-    if not artists:
-        raise NotFound(f"Spotify has no artist called {name!r}. Check the spelling.")
-    artists.sort(key=lambda artist: fold(artist.name) != fold(name))
-    return artists[0].id, artists[1:]
+    choice = best_match(name, artists, lambda item: [item.name], what="artist", ranked=True)
+    return choice.best.id, choice.rivals
 
 
 async def find_playlist(ctx: Context, name: str) -> tuple[Item, list[Item]]:
