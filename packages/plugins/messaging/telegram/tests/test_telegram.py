@@ -6,7 +6,6 @@ import pytest
 
 import pegboard_telegram
 from pegboard import (
-    Context,
     InvalidArguments,
     NotConfigured,
     NotFound,
@@ -71,10 +70,12 @@ def test_only_me_needs_the_setting(tools, send):
     assert [body["chat_id"] for body in bodies(send)] == ["-1003003", "@example_news"]
 
 
-def test_me_can_be_a_number_in_the_config(tools, send):
-    tools.configure(chat_id=43)
-    tools.ok("telegram_send", text="Hi")
-    assert bodies(send)[0]["chat_id"] == "43"
+def test_me_can_come_from_the_environment_or_be_a_number(tools, send, monkeypatch):
+    monkeypatch.setenv("TELEGRAM_CHAT_ID", "42")
+    for setting in (None, 43):
+        tools.configure(chat_id=setting)
+        tools.ok("telegram_send", text="Hi")
+    assert [body["chat_id"] for body in bodies(send)] == ["42", "43"]
 
 
 def test_a_silent_reply(tools, send):
@@ -239,20 +240,19 @@ def test_chat(tools):
 
 
 @pytest.fixture
-def told(tools, monkeypatch):
+def told():
     """What the login step says to the person."""
-    lines = []
+    return []
 
-    async def progress(ctx, done, message):
-        lines.append(message)
 
-    monkeypatch.setattr(Context, "progress", progress)
+@pytest.fixture
+def login(tools, told, monkeypatch):
     monkeypatch.setattr(pegboard_telegram, "POLL_SECONDS", 0)
     tools.http.get("/getMe").mock(return_value=ok({"id": 9, "username": "example_bot"}))
-    return lines
+    return lambda: tools.login(lambda done, total, message: told.append(message))
 
 
-def test_login_waits_for_whoever_opens_the_link(tools, told):
+def test_login_waits_for_whoever_opens_the_link(tools, login, told):
     def answer(request, route):
         guess = message(1, STRANGER, text="/start 0000")
         if route.call_count < 2:
@@ -262,24 +262,24 @@ def test_login_waits_for_whoever_opens_the_link(tools, told):
 
     route = tools.http.get("/getUpdates").mock(side_effect=answer)
 
-    assert tools.login().data == {"chat_id": "1001"}
+    assert login().data == {"chat_id": "1001"}
     assert "Ada (@ada)" in told[1]
     assert not any(call.request.url.params for call in route.calls)
 
 
-def test_login_takes_the_only_private_chat_and_says_whose_it_is(tools, told):
+def test_login_takes_the_only_private_chat_and_says_whose_it_is(tools, login, told):
     tools.http.get("/getUpdates").mock(
         return_value=updates(message(1), message(2, NEWS), message(3))
     )
-    assert tools.login().data == {"chat_id": "1001"}
+    assert login().data == {"chat_id": "1001"}
     assert "Ada (@ada). If that is not you" in told[0]
 
 
-def test_login_never_picks_among_several_people(tools, told):
+def test_login_never_picks_among_several_people(tools, login):
     tools.http.get("/getUpdates").mock(return_value=updates(message(1, STRANGER), message(2)))
-    assert isinstance(tools.login().error, Timeout)
+    assert isinstance(login().error, Timeout)
 
 
-def test_login_keeps_a_chosen_chat(tools, told):
+def test_login_keeps_a_chosen_chat(tools, login):
     tools.configure(chat_id="77")
-    assert tools.login().data == {"chat_id": "77"}
+    assert login().data == {"chat_id": "77"}
