@@ -23,7 +23,9 @@ class Config(BaseModel):
     allow_hosts: list[str] = Field(
         default=[], description="Your own intranet hosts that may be read, as host or host:port."
     )
-    searxng_url: str | None = Field(default=None, description="A SearXNG instance, for search.")
+    searxng_url: str | None = Field(
+        default=None, pattern="^https?://", description="A SearXNG instance, for search."
+    )
 
 
 plugin = Plugin(
