@@ -16,9 +16,12 @@ QUOTA_SPENT = 456
 class Config(BaseModel):
     deepl_url: str = Field(
         default="https://api-free.deepl.com",
+        pattern="^https?://",
         description="DeepL's address. A paid key needs https://api.deepl.com.",
     )
-    libretranslate_url: str | None = Field(default=None, description="A LibreTranslate server.")
+    libretranslate_url: str | None = Field(
+        default=None, pattern="^https?://", description="A LibreTranslate server."
+    )
     libretranslate_key: Annotated[SecretStr | None, Env("LIBRETRANSLATE_API_KEY")] = Field(
         default=None, description="The LibreTranslate server's key, if it wants one."
     )
