@@ -140,3 +140,8 @@ def test_a_wrong_or_missing_password(tools, login):
     tools.fails("bluesky_search", NotConfigured, "Invalid identifier", query="swifts")
     tools.configure(app_password=None)
     tools.fails("bluesky_search", NotConfigured, "pegboard login bluesky", query="swifts")
+
+
+def test_a_server_without_a_scheme_gets_no_password(tools, login):
+    tools.configure(pds_url="pds.example.org")
+    tools.fails("bluesky_search", NotConfigured, "pds_url", query="swifts")

@@ -24,7 +24,11 @@ class Config(BaseModel):
     app_password: Annotated[SecretStr | None, Env("BLUESKY_APP_PASSWORD")] = Field(
         default=None, description="From https://bsky.app/settings/app-passwords."
     )
-    pds_url: str = Field(default="https://bsky.social", description="Your account's data server.")
+    pds_url: str = Field(
+        default="https://bsky.social",
+        pattern="^https?://",
+        description="Your account's data server.",
+    )
 
 
 class SessionExpired(NotConfigured):
