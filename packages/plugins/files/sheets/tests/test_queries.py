@@ -74,5 +74,7 @@ def test_a_page_of_wide_rows_ends_early_and_says_where(ask):
 def test_a_mistake_is_answered_with_the_columns(ask):
     with pytest.raises(InvalidArguments, match=r'has "item" VARCHAR, "price" DECIMAL'):
         ask(TABLE, "SELECT cost FROM data")
+    with pytest.raises(InvalidArguments, match=r"(?s)convert string 'tea'.*has \"item\""):
+        ask(TABLE, "SELECT item::INT FROM data")
     with pytest.raises(InvalidArguments, match="Correct the SQL"):
         ask(TABLE, "SELECT FROM WHERE")

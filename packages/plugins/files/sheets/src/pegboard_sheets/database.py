@@ -42,6 +42,7 @@ class Database:
         )
         self._db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         self._source = self._load(Path(job.file), job)
+        self._types = {row[0]: row[1] for row in self._db.execute("DESCRIBE data").fetchall()}
         self._db.execute("SET enable_external_access = false; SET lock_configuration = true")
         self._db.execute("BEGIN TRANSACTION READ ONLY")
 
@@ -72,7 +73,7 @@ class Database:
     def describe(self) -> Description:
         [(total,)] = self._db.execute("SELECT count(*) FROM data").fetchall()
         columns = []
-        for name, kind, *_ in self._db.execute("DESCRIBE data").fetchall():
+        for name, kind in self._types.items():
             field = quoted(name)
             [(filled, least, most)] = self._fetch(
                 self._db.sql(f"SELECT count({field}), min({field}), max({field}) FROM data"), 60
@@ -105,8 +106,7 @@ class Database:
         except duckdb.OutOfMemoryException:
             raise
         except duckdb.Error as error:
-            described = self._db.execute("DESCRIBE data").fetchall()
-            columns = ", ".join(f"{quoted(name)} {kind}" for name, kind, *_ in described)
+            columns = ", ".join(f"{quoted(name)} {kind}" for name, kind in self._types.items())
             said = shorten(str(error).partition("\nLINE ")[0].strip(), 600)
             context = " ".join([f"The table `data` has {shorten(columns, 1500)}.", *self._notes])
             raise InvalidArguments(f"{said}\n{context}") from None

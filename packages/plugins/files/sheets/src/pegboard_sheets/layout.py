@@ -94,7 +94,8 @@ def _split_off_header(
     if not stated and _has_figures(header):
         raise InvalidArguments(
             f"Row {number} ({_quoted(header)}) may be the header or data. Set options.header_row "
-            f"to {number} if it is the header, to 0 if there is none, or to the header's row."
+            f"to {number} if it is the header, to 0 if there is none, or to the header's row. "
+            "If the row is split wrongly, set options.delimiter."
         )
     if index:
         notes.append(
