@@ -36,7 +36,9 @@ Body = Annotated[str, Field(max_length=65_536, description="The text, in Markdow
 Notify = Annotated[bool, Field(description="Allow @mentions, which notify those people.")]
 
 LISTING = Table("items", ["number", "title", "state", "author", "updated"])
-CODE = re.compile(r"^ {0,3}(`{3,}|~{3,}).*?^ {0,3}\1|(`+)[^`\n]+\2", re.MULTILINE | re.DOTALL)
+CODE = re.compile(
+    r"^ {0,3}(`{3,10}|~{3,10}).*?^ {0,3}\1|(`{1,3})[^`\n]+\2", re.MULTILINE | re.DOTALL
+)
 MENTION = re.compile(r"(?<![A-Za-z0-9/])@[A-Za-z0-9][A-Za-z0-9/-]*")
 
 
