@@ -11,11 +11,6 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def _own_home(pegboard_home):
-    """No test here may touch the user's config or state."""
-
-
 @pytest.fixture
 def run():
     """Runs coroutines on one event loop for the whole test."""

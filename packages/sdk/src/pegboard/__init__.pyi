@@ -18,6 +18,7 @@ from .capabilities.context import Context as Context
 from .capabilities.files import FileInfo as FileInfo
 from .capabilities.http import explanation as explanation
 from .capabilities.http import without_none as without_none
+from .capabilities.processes import Confinement as Confinement
 from .capabilities.processes import Finished as Finished
 from .core.errors import ApprovalRequired as ApprovalRequired
 from .core.errors import ConfigError as ConfigError
@@ -75,6 +76,7 @@ from .helpers.times import instants as instants
 from .helpers.times import local_zone as local_zone
 from .helpers.times import parse_moment as parse_moment
 from .helpers.times import time_range as time_range
+from .helpers.times import utc_now as utc_now
 from .helpers.together import map_all as map_all
 from .helpers.together import map_each as map_each
 from .runtime.approvals import Approval as Approval

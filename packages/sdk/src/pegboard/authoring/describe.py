@@ -36,6 +36,7 @@ def describe(plugin: Plugin, project: Json | None = None) -> Manifest:
         rate_limit=plugin.rate_limit,
         on_startup=plugin.on_startup,
         config_schema=input_schema(TypeAdapter(plugin.config)) if plugin.config else _no_settings(),
+        needs_one_of=plugin.needs_one_of,
         instructions=inspect.cleandoc(plugin.instructions) or _instructions(plugin, summary),
         agents=plugin.agents,
         skills=[_skill(plugin, folder) for folder in plugin.skills],

@@ -22,7 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 LoginStep = TypeVar("LoginStep", bound=Callable[..., Awaitable[Json]])
 
 ID_PATTERN = r"[a-z][a-z0-9]*(_[a-z0-9]+)*"
-_HOST_PATTERN = r"\*|\{\w+\}|(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*"
+HOST_PATTERN = r"\*|\{\w+\}|(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*"
 
 
 class Plugin:
@@ -36,6 +36,7 @@ class Plugin:
         keywords: Everyday words that should find its tools in a search.
         evidence: The strongest thing that its tests run against.
         config: A pydantic model of its settings. `SecretStr` fields are secrets.
+        needs_one_of: Optional settings or keys, of which the plugin needs at least one.
         base_url: The service. Its host is allowed, and the user may point it elsewhere. It may
             hold settings, as in "{homeserver}/_matrix".
         auth: How the service takes its key, or several of those.
@@ -67,6 +68,7 @@ class Plugin:
         keywords: Sequence[str] = (),
         evidence: Evidence | None = None,
         config: type[BaseModel] | None = None,
+        needs_one_of: Sequence[str] = (),
         base_url: str | None = None,
         auth: AuthSpec | Sequence[AuthSpec] = (),
         pace: str | Mapping[str, str] | None = None,
@@ -92,6 +94,7 @@ class Plugin:
         self.keywords = list(keywords)
         self.evidence = evidence or ("docs only" if base_url or network or sockets else "local")
         self.config = config
+        self.needs_one_of = _listed(needs_one_of)
         self.base_url = base_url and base_url.rstrip("/")
         self.auth = [auth] if isinstance(auth, AuthSpec) else list(auth)
         self.pace = {"*": pace} if isinstance(pace, str) else dict(pace or {})
@@ -122,7 +125,7 @@ class Plugin:
         if self.permissions.files not in (None, "read", "write"):
             raise ValueError('files is "read" or "write".')
         for host in self.permissions.network:
-            if not re.fullmatch(_HOST_PATTERN, host):
+            if not re.fullmatch(HOST_PATTERN, host):
                 raise ValueError(
                     f'{host!r} is not a host. Write "api.example.com", "*.example.com", '
                     '"{a_setting}" or "*".'
@@ -130,6 +133,8 @@ class Plugin:
         if not all(auth.url or self.base_url for auth in self.auth):
             raise ValueError("a key needs a service. Give base_url, or url= in the auth.")
         settings = self.config.model_fields if self.config else {}
+        if unknown := set(self.needs_one_of) - {*settings, *(auth.setting for auth in self.auth)}:
+            raise ValueError(f"needs_one_of names {min(unknown)!r}, which is not a setting.")
         urls = [url for url in (self.base_url, *(auth.url for auth in self.auth)) if url]
         for url in urls:
             if not url.startswith("{") and urlsplit(url).scheme not in ("http", "https"):

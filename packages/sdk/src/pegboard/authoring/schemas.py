@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from pegboard.core.manifest import Json
-from pegboard.core.schema import rewrite
+from pegboard.core.schema import inline_references, rewrite
 
 
 class _Plain(GenerateJsonSchema):
@@ -35,25 +35,7 @@ def output_schema(adapter: TypeAdapter[Any]) -> Json:
 
 
 def _tidy(schema: Json, finish: Callable[[Json], Json]) -> Json:
-    definitions = schema.pop("$defs", {})
-    recursive: set[str] = set()
-
-    def inline(node: Json, parents: tuple[str, ...]) -> Json:
-        def expand(child: Json) -> Json:
-            name = child.get("$ref", "").rpartition("/")[2]
-            if name in parents:
-                recursive.add(name)
-            elif name:
-                siblings = {key: value for key, value in child.items() if key != "$ref"}
-                return inline(definitions[name], (*parents, name)) | siblings
-            return child
-
-        return rewrite(node, expand)
-
-    result = inline(schema, ())
-    if recursive:  # it cannot be written out, so its definitions stay; `validate` reports it
-        result["$defs"] = definitions
-    return rewrite(result, lambda node: finish(_simplify(node)))
+    return rewrite(inline_references(schema), lambda node: finish(_simplify(node)))
 
 
 def _simplify(node: Json) -> Json:

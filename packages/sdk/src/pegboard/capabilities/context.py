@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pegboard.authoring.plugin import Plugin
     from pegboard.capabilities.files import Files
     from pegboard.capabilities.http import Http, SendOptions
-    from pegboard.capabilities.processes import Finished
+    from pegboard.capabilities.processes import Confinement, Finished
     from pegboard.capabilities.storage import Storage
 
 Config = TypeVar("Config", default=Any)
@@ -47,6 +47,7 @@ class Broker(Protocol):
         cwd: str | None,
         env: dict[str, str],
         timeout: float | None,
+        confinement: Confinement | None,
     ) -> Finished: ...
 
 
@@ -145,9 +146,12 @@ class Context(Generic[Config]):
         cwd: str | None = None,
         env: Mapping[str, str] | None = None,
         timeout: float | None = None,
+        confinement: Confinement | None = None,
     ) -> Finished:
         """Run a program, with no shell and none of the user's secrets. Needs `processes=True`.
 
-        Its whole process tree ends at `timeout`, or when the call does.
+        Its whole process tree ends at `timeout`, or when the call does. With `confinement` it
+        sees only the system's programs and the granted folders.
         """
-        return await self._broker.run(list(command), stdin, cwd, dict(env or {}), timeout)
+        variables = dict(env or {})
+        return await self._broker.run(list(command), stdin, cwd, variables, timeout, confinement)

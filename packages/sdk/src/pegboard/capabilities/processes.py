@@ -11,7 +11,15 @@ from dataclasses import dataclass
 from pegboard.core.errors import NotConfigured
 
 MAX_OUTPUT_BYTES = 1_000_000
-_HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "SYSTEMROOT", "TEMP", "PATHEXT")
+HARMLESS_VARIABLES = ("PATH", "HOME", "LANG", "TZ", "TMPDIR", "SYSTEMROOT", "TEMP", "PATHEXT")
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """Runs a program under bubblewrap, on Linux. `also_read` is for an interpreter's own files."""
+
+    network: bool = False
+    also_read: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ async def run_program(
     timeout: float | None = None,
     max_bytes: int = MAX_OUTPUT_BYTES,
 ) -> Finished:
-    inherited = {name: os.environ[name] for name in _HARMLESS_VARIABLES if name in os.environ}
+    inherited = {name: os.environ[name] for name in HARMLESS_VARIABLES if name in os.environ}
     try:
         transport, collector = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Collector(max_bytes),

@@ -39,8 +39,9 @@ class Roots:
 
     def __init__(self, folders: Iterable[str | Path], own: Iterable[Path] = ()) -> None:
         self.folders = list(dict.fromkeys(_real(os.path.expanduser(item)) for item in folders))
+        self.own = [_real(path) for path in own]
         # Folded, because macOS and Windows open a name in any case.
-        self._own = {str(_real(path)).casefold() for path in own}
+        self._own = {str(path).casefold() for path in self.own}
 
     def resolve(self, path: str, *, changing: bool = False, follow: bool = True) -> Path:
         """The real place that `path` names, if the plugin may go there.
@@ -90,11 +91,12 @@ class Roots:
         """Whether this one entry is out of reach. Its parents are not looked at."""
         return is_credential(os.path.basename(path)) or str(path).casefold() in self._own
 
-    def protected_inside(self, folder: Path) -> list[Path]:
-        """Every entry under `folder` that is out of reach."""
+    def protected_inside(self, folder: Path, also: str = "") -> list[Path]:
+        """Every entry under `folder` that is out of reach, or is called `also`."""
         found = []
         for parent, folders, files in os.walk(folder):
-            hidden = {name for name in folders + files if self.is_protected(Path(parent, name))}
+            names = folders + files
+            hidden = {n for n in names if n == also or self.is_protected(os.path.join(parent, n))}
             found += [Path(parent, name) for name in sorted(hidden)]
             folders[:] = [name for name in folders if name not in hidden]
         return found

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import threading
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,6 +57,7 @@ async def search_files(
 ) -> Matches:
     import regex  # unlike `re`, it can be given a time limit
 
+    pattern = unicodedata.normalize("NFC", pattern)
     try:
         compiled = regex.compile(pattern, regex.MULTILINE | (regex.IGNORECASE * ignore_case))
     except regex.error as error:
@@ -122,9 +124,9 @@ def _glob_filter(glob: str, start: Path) -> Callable[[str], bool]:
     from wcmatch import glob as globs
 
     flags = globs.GLOBSTAR | globs.BRACE | globs.DOTGLOB | globs.IGNORECASE | globs.MATCHBASE
-    matcher = globs.compile(glob.removeprefix("./"), flags=flags)
+    matcher = globs.compile(unicodedata.normalize("NFC", glob.removeprefix("./")), flags=flags)
     skip = len(os.path.join(start if start.is_dir() else start.parent, ""))
-    return lambda path: matcher.match(path[skip:])
+    return lambda path: matcher.match(unicodedata.normalize("NFC", path[skip:]))
 
 
 async def _shortlist(
@@ -158,7 +160,9 @@ def _read_text(path: str) -> str:
             raise OSError("too large")
         data = file.read()
     encoding = text_encoding(data)
-    return data.decode(encoding, "replace").replace("\r\n", "\n") if encoding else ""
+    text = data.decode(encoding, "replace") if encoding else ""
+    # macOS writes é as two characters, and a person types it as one.
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n")
 
 
 def _matching_lines(text: str, pattern: regex.Pattern[str]) -> Iterator[tuple[int, str]]:

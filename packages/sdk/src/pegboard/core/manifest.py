@@ -116,6 +116,7 @@ class Manifest:
     rate_limit: str = "60/minute"
     on_startup: bool = False
     config_schema: Json = field(default_factory=dict)
+    needs_one_of: list[str] = field(default_factory=list)
     instructions: str = ""
     agents: list[Agent] = field(default_factory=list)
     skills: list[Skill] = field(default_factory=list)
@@ -126,8 +127,10 @@ class Manifest:
     def needs_key(self) -> bool:
         settings = self.config_schema.get("properties", {})
         required = self.config_schema.get("required", [])
+        secret = {auth.setting for auth in self.auth}
+        secret |= {name for name, schema in settings.items() if schema.get("writeOnly")}
         return any(not auth.optional for auth in self.auth) or any(
-            settings[name].get("writeOnly") for name in required
+            name in secret for name in (*required, *self.needs_one_of)
         )
 
     def to_json(self) -> Json:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import base64
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -19,8 +19,9 @@ class Media:
     data: bytes = field(repr=False)
     mime_type: str
 
-    def to_json(self) -> dict[str, str]:
-        return {"mime_type": self.mime_type, "data": base64.b64encode(self.data).decode()}
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,7 @@ class Result:
             "success": self.success,
             "content": self.content,
             "data": self.data,
-            "media": [item.to_json() for item in self.media],
+            "media": [{"mime_type": item.mime_type, "data": item.base64} for item in self.media],
             "truncated": self.truncated,
             "error": self.error.to_json() if self.error else None,
         }

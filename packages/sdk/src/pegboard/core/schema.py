@@ -39,3 +39,36 @@ def choices(schema: Json) -> list[Json]:
     if isinstance(schema.get("type"), list):
         return [schema | {"type": kind} for kind in schema["type"]]
     return [schema]
+
+
+def inline_references(schema: Json) -> Json:
+    """Write each local `$ref` out. A recursive one cannot be, so it stays with the definitions."""
+    holders = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+    targets = {f"#/{key}/{name}": holders[key][name] for key in holders for name in holders[key]}
+    recursive: set[str] = set()
+
+    def inline(node: Json, parents: tuple[str, ...]) -> Json:
+        def expand(child: Json) -> Json:
+            if (reference := child.get("$ref")) in parents:
+                recursive.add(reference)
+            elif reference in targets:
+                siblings = {key: value for key, value in child.items() if key != "$ref"}
+                return inline(targets[reference], (*parents, reference)) | siblings
+            return child
+
+        return rewrite(node, expand)
+
+    result = inline({key: value for key, value in schema.items() if key not in holders}, ())
+    return result | holders if recursive else result
+
+
+def plain_root(schema: Json) -> Json:
+    """Providers refuse a choice at the root, so offer every field. The call still checks it."""
+    if not (combined := schema.keys() & {"anyOf", "oneOf", "allOf", "not"}):
+        return schema
+    options = [option for key in sorted(combined - {"not"}) for option in schema[key]]
+    fields = {
+        name: field for option in options for name, field in option.get("properties", {}).items()
+    }
+    plain = {key: value for key, value in schema.items() if key not in combined}
+    return plain | {"properties": fields | schema.get("properties", {})}

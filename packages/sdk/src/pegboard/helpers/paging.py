@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -23,14 +23,15 @@ class Page(BaseModel, Generic[T]):
     total: int | None = None
 
     @classmethod
-    def of(cls, everything: Sequence[T], limit: int, cursor: str | None) -> Page[T]:
-        """One page of a list that is held whole."""
+    def of(cls, everything: Sequence[T], limit: int, cursor: str | None, **fields: Any) -> Self:
+        """One page of a list that is held whole. `fields` are those that a subclass adds."""
         start = cursor_number(cursor)
         more = start + limit < len(everything)
         return cls(
             items=list(everything[start : start + limit]),
             next_cursor=str(start + limit) if more else None,
             total=len(everything),
+            **fields,
         )
 
 

@@ -117,3 +117,8 @@ def time_range(start: str, end: str | None = None, zone: tzinfo = UTC) -> tuple[
 def from_unix(seconds: float | str) -> datetime:
     """A Unix time in UTC, to the second. Divide milliseconds by 1,000 first."""
     return datetime.fromtimestamp(int(float(seconds)), UTC)
+
+
+def utc_now() -> datetime:
+    """The present in UTC, to the second, for an as-of time."""
+    return datetime.now(UTC).replace(microsecond=0)

@@ -102,12 +102,20 @@ class Approvals:
     async def request(
         self, tool: str, arguments: Json, effect: str, reason: str, fingerprint: str
     ) -> Approval:
-        id = os.urandom(5).hex()
+        """The waiting record of this call, made now unless the call was tried before."""
+        store = self._store()
+        id = await store.get("asked", fingerprint)
+        if not (id and await store.get("pending", id)):
+            id = os.urandom(5).hex()
         approval = Approval(id, self._caller, tool, arguments, effect, reason, fingerprint)
-        await self._store().put(
-            "pending", id, json.dumps(asdict(approval)), seconds=PENDING_SECONDS
-        )
+        await store.put("pending", id, json.dumps(asdict(approval)), seconds=PENDING_SECONDS)
+        await store.put("asked", fingerprint, id, seconds=PENDING_SECONDS)
         return approval
+
+    async def settle(self, approval: Approval) -> None:
+        """Close a record that was answered on the spot, leaving nothing to use a second time."""
+        await self._store().take("pending", approval.id)
+        await self.use(approval.fingerprint)
 
     async def grant(self, fingerprint: str) -> None:
         await self._store().put("granted", fingerprint, "1", seconds=GRANTED_SECONDS)

@@ -172,6 +172,16 @@ class Board:
         """`call`, for code with no event loop."""
         return self._background.run(self.call(tool, arguments, **options))
 
+    def would_ask(self, tool: str, arguments: Mapping[str, Any]) -> bool:
+        """Whether the rules want approval for this call. False if it would fail before that."""
+        try:
+            entry = self.find(tool)
+            checked = entry.account.source.checkers(entry.declared)[0].arguments(arguments)
+        except ToolError:
+            return False
+        self.caller.policy.refresh(now=True)
+        return not self.caller.obstacle(entry) and self.caller.policy.must_ask(entry.spec, checked)
+
     def find(self, name: str) -> Entry:
         """One of `entries`, or the error that a call of that name would give."""
         entry = self.caller.entries.get(name)

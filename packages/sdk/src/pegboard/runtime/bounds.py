@@ -22,7 +22,7 @@ def bounded(output: Output, fits_schema: Callable[[Any], bool] | None) -> Result
         result.truncated = True
         return result
     if len(content) <= MAX_CHARACTERS and (
-        len(output.json) <= MAX_CHARACTERS or content is output.data
+        len(output.json) <= MAX_CHARACTERS or content == output.data
     ):
         return Result(True, content, output.data, output.media, False, None, output.data)
 

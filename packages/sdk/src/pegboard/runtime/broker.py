@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from pegboard.core.errors import PermissionDenied, RateLimitExceeded, UnknownTool
 from pegboard.core.manifest import Json
 from pegboard.core.store import StoreUnavailable
+from pegboard.core.threads import in_thread
 from pegboard.core.units import parse_rate
 from pegboard.runtime.account import Entry
 from pegboard.runtime.caller import PRIVATE_READ_SECONDS
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
     from pegboard.capabilities.files import Files
     from pegboard.capabilities.http import SendOptions
-    from pegboard.capabilities.processes import Finished
+    from pegboard.capabilities.processes import Confinement, Finished
     from pegboard.capabilities.storage import Storage
     from pegboard.runtime.pipeline import Call
 
@@ -100,12 +101,21 @@ class HostBroker:
         cwd: str | None,
         env: dict[str, str],
         timeout: float | None,
+        confinement: Confinement | None,
     ) -> Finished:
         from pegboard.capabilities.processes import run_program
 
         if not self._account.manifest.permissions.processes:
             raise self._undeclared("that it starts programs", "processes=True")
         folder = str(self._caller.roots.resolve(cwd)) if cwd else None
+        if confinement:
+            from pegboard.capabilities.bubblewrap import confined
+
+            if not (access := self._account.manifest.permissions.files):
+                raise self._undeclared("access to files", 'files="read" or "write"')
+            roots, writable = self._caller.roots, access == "write" and self.may_write
+            folder = folder or str(roots.resolve("."))
+            command = await in_thread(confined, command, folder, roots, writable, confinement)
         return await run_program(command, stdin, folder, env, timeout)
 
     async def call(self, tool: str, arguments: Json) -> Any:
@@ -118,6 +128,11 @@ class HostBroker:
     def _find_used(self, name: str) -> Entry:
         if not any(fnmatchcase(name, glob) for glob in self._account.manifest.permissions.uses):
             raise self._undeclared(f"that it uses {name}", f'uses=["{name}"]')
+        if (borrowed := self._account.source.borrowed) is not None and name not in borrowed:
+            raise PermissionDenied(
+                f"The user has not agreed that {self._account.name} may call {name}. They can "
+                "install it again to be asked."
+            )
         if len(self._call.lineage()) >= MAX_NESTING:
             raise PermissionDenied(
                 f"Calls nest over {MAX_NESTING} deep. Report the loop in {name}."

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pegboard.authoring.plugin import Plugin
 
 INSTALLED_FOLDER = "plugins"
+RECORD_FORMAT = 1
 
 
 @dataclass(eq=False)
@@ -29,6 +30,7 @@ class Source:
     plugin: Plugin | None = None  # when it was handed over already imported
     environment: Path | None = None  # when `pegboard install` added it
     trusted: bool = False  # the user let that installed plugin run without the sandbox
+    borrowed: list[str] | None = None  # the tools that its `uses` matched when the user agreed
     _checkers: dict[str, tuple[Checker, Checker | None]] = field(default_factory=dict)
 
     def checkers(self, spec: ToolSpec) -> tuple[Checker, Checker | None]:
@@ -92,5 +94,12 @@ def _read_package(target: str) -> Source:
 def _read_record(path: Path) -> Source:
     """An installed plugin. Its manifest is the copy that the user agreed to."""
     record = json.loads(path.read_bytes())
-    manifest, environment = Manifest.from_json(record["manifest"]), record["environment"]
-    return Source(manifest, record["target"], None, path.parent / environment, record["trusted"])
+    if record["format"] != RECORD_FORMAT:
+        raise ValueError("a later Pegboard installed it")
+    return Source(
+        Manifest.from_json(record["manifest"]),
+        record["target"],
+        environment=path.parent / record["environment"],
+        trusted=record["trusted"],
+        borrowed=record["borrowed"],
+    )

@@ -6,9 +6,10 @@ import json
 import logging
 import math
 import os
+import sys
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any
 
 from pydantic_core import to_json
@@ -41,6 +42,7 @@ from pegboard.runtime.caller import Caller
 from pegboard.runtime.deadline import Deadline
 from pegboard.runtime.redaction import MASK, compact_json
 from pegboard.runtime.runner import Loaded
+from pegboard.runtime.tracing import in_span
 
 Progress = Callable[[float, float | None, str | None], Awaitable[None] | None]
 log = logging.getLogger("pegboard")
@@ -79,7 +81,10 @@ class Call:
         """Never raises, except on cancellation. With `whole`, the result is not cut to size."""
         started, outcome = time.perf_counter(), "cancelled"
         try:
-            result, outcome = await self._steps(find, given, whole), "ok"
+            steps = self._steps(find, given, whole)
+            if "opentelemetry.sdk.trace" in sys.modules:  # only an application that traces has it
+                steps = in_span(self, steps)
+            result, outcome = await steps, "ok"
         except Exception as error:
             if not isinstance(error, ToolError):
                 log.exception("Pegboard failed while calling %s", self.name)
@@ -121,7 +126,8 @@ class Call:
         output = await self._execute(arguments)
         if outputs and not outputs.fits(output.data):
             raise self._invalid_output(outputs, output)
-        if not writes and entry.account.manifest.permissions.private:
+        wants = entry.account.manifest.permissions
+        if wants.private and (not writes or wants.processes):  # a program can print anything
             await caller.note_private_read()
         output = caller.redactor.output(output)
         if whole:
@@ -152,9 +158,8 @@ class Call:
                     # Whether making the whole call again would repeat nothing.
                     details={"resumable": not self.parent and not (self.began and self.writes)},
                 )
-            with suppress(ToolError):  # the callback may have settled the record itself
-                await (approvals.approve if answer else approvals.deny)(request.id)
-            if not answer or not await approvals.use(mark):
+            await approvals.settle(request)
+            if not answer:
                 self.decision = "declined"
                 raise PermissionDenied(f"The user declined {self.name}. Ask what they would like.")
         self.decision = "approved"

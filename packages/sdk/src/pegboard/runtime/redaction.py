@@ -92,8 +92,9 @@ def _secret_parts(secret: str) -> list[str]:
     if not url.netloc:
         return []
     password = url.password or ""
+    is_web = url.scheme.startswith(("http", "webcal"))  # in a database's, the path is just a name
     long_parts = [part for part in (url.path, url.query) if len(part) >= 24]
-    return [password, unquote(password), *(long_parts if url.scheme.startswith("http") else [])]
+    return [password, unquote(password), *(long_parts if is_web else [])]
 
 
 def _merged(known: list[str], more: set[str]) -> list[str]:

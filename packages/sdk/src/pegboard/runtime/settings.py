@@ -90,11 +90,16 @@ class Settings:
             if auth.oauth and self.has_plain_token(auth)
             for name in client_settings(auth)
         }
-        return [
+        lacking = [
             setting
             for name, setting in self.known.items()
             if setting.required and self.given.get(name) in (None, "") and name not in spared
         ]
+        return lacking or [self.known[name] for name in self._unmet_choice()]
+
+    def _unmet_choice(self) -> list[str]:
+        choice = self.manifest.needs_one_of
+        return [] if any(self.given.get(name) for name in choice) else choice
 
     def has_plain_token(self, auth: AuthSpec) -> bool:
         value: Any = self.given.get(auth.setting)
@@ -114,13 +119,14 @@ class Settings:
                 return f"{table} refers to the variable {reference['env']}, which is not set."
         if not (missing := self.missing()):
             return None
-        names = " and ".join(setting.name for setting in missing)
+        joint = " and " if missing[0].required else " or "
+        names = joint.join(setting.name for setting in missing)
         variables = [setting.env for setting in missing if setting.env and self.use_env]
-        ways = f"set {' and '.join(variables)}, " if len(variables) == len(missing) else ""
-        help = next((f" {item.help.rstrip('.')}" for item in missing if item.help), "")
+        ways = f"set {joint.join(variables)}, " if len(variables) == len(missing) else ""
+        helps = {item.help: f" {item.name}: {item.help}" for item in reversed(missing) if item.help}
         return (
             f"{self.account} needs {names}. Run `pegboard login {self.account}`, {ways}or add it "
-            f"to {table} in the config.{' See' * help.startswith(' http')}{help}"
+            f"to {table} in the config.{''.join(reversed(helps.values()))}"
         )
 
     def references(self) -> Iterator[Json]:

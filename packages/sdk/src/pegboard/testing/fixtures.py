@@ -80,7 +80,7 @@ def tools(request: pytest.FixtureRequest, tools_for: Callable[[Source], Tools]) 
     made = tools_for(_source_at(next(projects, request.path.parent)))
     folder = request.config.getoption("--pegboard-examples")
     if folder and "recordings" not in request.fixturenames:  # those belong to other people
-        made.on_success = partial(_save_example, Path(folder), made.root)
+        made.observers.append(partial(_save_example, Path(folder), made.root))
     return made
 
 

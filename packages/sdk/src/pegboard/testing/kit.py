@@ -47,6 +47,8 @@ class Tools:
         root: An empty granted folder.
         trash: Where deleted files go.
         config: The board's config. Change it before the first call.
+        exchanges: The mocked requests of the latest `call`, each with its reply.
+        observers: Functions that get the name, arguments and result of each successful `call`.
         waits: The seconds that retries would have slept.
     """
 
@@ -61,7 +63,8 @@ class Tools:
             "tools": {spec.name: "ask" for spec in self.manifest.tools if spec.optional},
             "plugins": {self.manifest.id: {}},
         }
-        self.on_success: Callable[[str, Json, Result], None] | None = None
+        self.observers: list[Callable[[str, Json, Result], None]] = []
+        self.exchanges: list[tuple[httpx.Request, httpx.Response]] = []
         self._others: list[Plugin] = []
         self._board: Board | None = None
         self._router: respx.Router | None = None
@@ -140,9 +143,10 @@ class Tools:
     def call(self, tool: str, /, **arguments: Any) -> Result:
         """Call a tool and return its `Result`."""
         __tracebackhide__ = True
+        self.exchanges = []
         result = self.run(self.board.call(tool, arguments))
-        if result.success and self.on_success and not self._loopback:
-            self.on_success(tool, arguments, result)
+        for observe in self.observers if result.success else ():
+            observe(tool, arguments, result)
         return result
 
     def ok(self, tool: str, /, **arguments: Any) -> Any:
@@ -211,7 +215,8 @@ class Tools:
         if self._loopback and _is_loopback(request.url.host):
             return await self.board.caller.shared.pool.handle_async_request(request)
         try:
-            return await self.http.async_handler(request)
+            self.exchanges.append((request, response := await self.http.async_handler(request)))
+            return response
         except AllMockedAssertionError:
             self._unmocked.append(f"{request.method} {request.url}")
             return httpx.Response(501)
