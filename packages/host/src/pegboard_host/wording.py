@@ -3,8 +3,8 @@
 import json
 from urllib.parse import urlsplit
 
-from pegboard.core.manifest import Json, Manifest
-from pegboard.core.schema import choices
+from pegboard.core.manifest import Json, Manifest, ToolSpec
+from pegboard.core.schema import choices, subschemas
 
 
 def permissions(manifest: Manifest) -> list[str]:
@@ -62,8 +62,12 @@ def _one_type(schema: Json) -> str:
 
 
 PYTHON_TYPES = {
-    **{"string": "str", "integer": "int", "number": "float", "boolean": "bool"},
-    **{"null": "None", "object": "dict"},
+    "string": "str",
+    "integer": "int",
+    "number": "float",
+    "boolean": "bool",
+    "null": "None",
+    "object": "dict",
 }
 
 
@@ -83,3 +87,25 @@ def parameters(schema: Json) -> list[tuple[str, str, str, str]]:
 
 def _default(field: Json) -> str:
     return json.dumps(field["default"], ensure_ascii=False) if "default" in field else "optional"
+
+
+def signature(spec: ToolSpec) -> str:
+    """A tool on one line, with the shape of what it returns."""
+    written = {"required": "{}: {}", "optional": "{}?: {}"}
+    inputs = (
+        written.get(default, "{}: {} = {}").format(name, kind, default)
+        for name, kind, default, _ in parameters(spec.input_schema)
+    )
+    output = type_name(spec.output_schema) if spec.output_schema else "str"
+    return f"{spec.name}({', '.join(inputs)}) -> {output}"
+
+
+def field_notes(schema: Json) -> list[str]:
+    """What an output schema says of its fields, such as their units."""
+    notes = (
+        f"{name}: {field['description']}"
+        for node in subschemas(schema)
+        for name, field in node.get("properties", {}).items()
+        if isinstance(field, dict) and "description" in field
+    )
+    return list(dict.fromkeys(notes))

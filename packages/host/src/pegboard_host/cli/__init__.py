@@ -12,13 +12,20 @@ from pegboard.core.manifest import SDK_VERSION
 COMMANDS = {
     "Use tools": [
         ("list", "browse:list_plugins", "List the plugins, or one plugin's tools."),
+        ("search", "browse:search", "Find tools by what you want done."),
         ("inspect", "browse:inspect", "Show a plugin or a tool in full."),
         ("call", "call:call", "Call a tool."),
+        ("run", "run:run", "Run a Python script that calls tools."),
         ("serve", "serve:serve", "Offer the tools to an MCP client."),
     ],
     "Set up": [
         ("connect", "connect:connect", "Set up plugins and add them to an MCP client."),
-        ("login", "login:login", "Store a plugin's key in the system's keyring."),
+        ("login", "login:login", "Store a plugin's key, or sign in to its service."),
+        ("doctor", "doctor:doctor", "Say why a tool is missing or failing."),
+    ],
+    "Other people's plugins": [
+        ("install", "install:install", "Install a plugin, to run in the sandbox."),
+        ("uninstall", "install:uninstall", "Remove an installed plugin."),
     ],
     "Stay in control": [
         ("allow", "control:allow", "Let a tool run without asking."),
@@ -27,7 +34,10 @@ COMMANDS = {
         ("log", "control:log", "Show the latest calls."),
     ],
     "Write plugins": [
+        ("new", "author:new", "Start a plugin."),
         ("build", "author:build", "Write a plugin's manifest."),
+        ("validate", "author:validate", "Check a plugin, and say how to fix each problem."),
+        ("publish", "publish:publish", "Check a plugin, upload it and write its registry entry."),
     ],
 }
 

@@ -1,4 +1,4 @@
-"""`list` and `inspect`, which read only manifests."""
+"""`list`, `search` and `inspect`, which read only manifests."""
 
 from dataclasses import asdict
 
@@ -41,7 +41,8 @@ def _with_status(account: Account) -> Json:
 
 def _status(account: Account) -> str:
     if missing := account.settings.missing():
-        return f"needs {', '.join(setting.env or setting.name for setting in missing)}"
+        joint = ", " if missing[0].required else " or "
+        return f"needs {joint.join(setting.name for setting in missing)}"
     return "see doctor" if account.problem else "ready"
 
 
@@ -58,15 +59,41 @@ def _rule(board: Board, entry: Entry) -> str:
     return rule if isinstance(rule, str) else "allow some"
 
 
+def search(*words: str, limit: int = 5, as_json: AsJson = False, config: ConfigFile = None) -> None:
+    """Find tools by what you want done, best first.
+
+    Args:
+        words: The task, in everyday words.
+        limit: How many tools.
+    """
+    if not words:
+        raise ConfigError('Say what you want done: pegboard search "rain tomorrow".')
+    board = open_board(config=config)
+    entries = [board.find(spec.name) for spec in board.search(" ".join(words), limit, unready=True)]
+    if as_json:
+        print_json([asdict(entry.spec) | {"problem": entry.account.problem} for entry in entries])
+    elif entries:
+        rows = ((e.spec.name, _status(e.account), e.spec.summary) for e in entries)
+        print_table(("Tool", "Status", "Summary"), rows)
+    else:
+        tell("No tool matches. Try other words, or see `pegboard list`.")
+
+
 def inspect(
     name: str,
     /,
     *,
+    runtime: bool = False,
     as_json: AsJson = False,
     config: ConfigFile = None,
     source: FromFolder = None,
 ) -> int:
-    """Show a plugin or a tool in full."""
+    """Show a plugin or a tool in full.
+
+    Args:
+        name: The plugin or tool.
+        runtime: Also load the plugin, and compare its code with its manifest.
+    """
     board = open_board(config=config, source=source)
     entry = board.caller.entries.get(name)
     account = entry.account if entry else board.caller.accounts.get(name)
@@ -76,13 +103,18 @@ def inspect(
     if not account:
         hint = did_you_mean(name, [*board.caller.accounts, *board.caller.entries])
         raise ConfigError(f"There is no plugin or tool {name}.{hint or ' See `pegboard list`.'}")
+    fault, facts = None, asdict(entry.spec) if entry else _with_status(account)
+    if runtime:
+        from pegboard_host.diagnosis import check_code
+
+        fault = facts["runtime_problem"] = check_code(account)
     if as_json:
-        print_json(asdict(entry.spec) if entry else _with_status(account))
-    elif entry:
-        _show_tool(entry)
-    else:
-        _show_plugin(board, account)
-    return 0
+        print_json(facts)
+        return int(bool(fault))
+    _show_tool(entry) if entry else _show_plugin(board, account)
+    if runtime:
+        say(f"\n{fault or 'The code loads, and matches its manifest.'}")
+    return int(bool(fault))
 
 
 def _show_tool(entry: Entry) -> None:

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -20,7 +20,16 @@ from pegboard_host.cli.options import (
     open_board,
     with_current_folder,
 )
-from pegboard_host.cli.output import can_ask, confirm, for_people, print_json, printable, say, tell
+from pegboard_host.cli.output import (
+    can_ask,
+    confirm,
+    for_people,
+    print_json,
+    print_table,
+    say,
+    tell,
+)
+from pegboard_host.views.terminal import grids
 
 
 def call(
@@ -42,7 +51,8 @@ def call(
         args: Arguments as a JSON object, or "-" to read that from standard input.
         yes: Approve this call without being asked.
     """
-    arguments = _from_json(args) | _from_pairs(values)
+    pairs = {name: v[0] if len(v) == 1 else v for name, v in split_pairs(values).items()}
+    arguments = _from_json(args) | pairs
     board = open_board(config=config, roots=with_current_folder(root), source=source)
 
     async def run() -> Result:
@@ -76,8 +86,12 @@ def show_progress(done: float, total: float | None, message: str | None) -> None
 def _show(board: Board, tool: str, result: Result) -> None:
     if not for_people():
         print(result.content)
+    elif (view := board.find(tool).spec.view) and (drawn := grids(view, result.data)):
+        for headings, rows in drawn:
+            print_table(headings, rows)
+            say()
     elif isinstance(result.data, dict | list) and result.content.startswith(("{", "[")):
-        print_json(json.loads(printable(json.dumps(result.data, ensure_ascii=False))))
+        print_json(result.data)
     else:
         say(result.content)
 
@@ -92,15 +106,15 @@ def _from_json(text: str | None) -> Json:
     return arguments
 
 
-def _from_pairs(pairs: Sequence[str]) -> Json:
+def split_pairs(pairs: Sequence[str]) -> dict[str, list[str]]:
     """Every value is text here; the pipeline converts it by the tool's schema."""
-    values: dict[str, list[Any]] = {}
+    values: dict[str, list[str]] = {}
     for pair in pairs:
         name, equals, value = _as_typed(pair).partition("=")
         if not equals:
             raise ConfigError(f"{pair!r} is not name=value. Quote a value that has spaces.")
         values.setdefault(name, []).append(value)
-    return {name: given[0] if len(given) == 1 else given for name, given in values.items()}
+    return values
 
 
 def _as_typed(word: str) -> str:

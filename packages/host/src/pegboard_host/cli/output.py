@@ -45,7 +45,7 @@ def print_json(value: Any) -> None:
     if for_people():
         import rich
 
-        rich.print_json(data=value)
+        rich.print_json(printable(json.dumps(value, ensure_ascii=False)))
     else:
         print(json.dumps(value, ensure_ascii=False))
 
@@ -59,7 +59,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(*headings, box=None, header_style="dim", pad_edge=False)
+    table = Table(
+        *headings, box=None, show_header=any(headings), header_style="dim", pad_edge=False
+    )
     table.columns[0].style, table.columns[0].no_wrap = "bold cyan", True
     for row in rows:
         table.add_row(*(Text(printable(cell), overflow="fold") for cell in row))

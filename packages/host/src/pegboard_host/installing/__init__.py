@@ -1,0 +1,1 @@
+"""`pegboard install`: fetching a plugin without running it, asking, and recording."""

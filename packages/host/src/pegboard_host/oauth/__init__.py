@@ -1,0 +1,1 @@
+"""OAuth for every plugin: signing in once, and staying signed in."""

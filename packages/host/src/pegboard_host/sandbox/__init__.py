@@ -1,0 +1,1 @@
+"""Running an installed plugin in a confined worker process."""

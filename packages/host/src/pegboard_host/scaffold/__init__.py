@@ -1,0 +1,1 @@
+"""`pegboard new`: a project that passes every check as it is."""

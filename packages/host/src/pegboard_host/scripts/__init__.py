@@ -1,0 +1,1 @@
+"""Code mode: Python that awaits tools, run in the Monty interpreter."""
