@@ -1,0 +1,1 @@
+"""Pegboard beside the official SDK's `MCPServer` and FastMCP, in one run. Linux only."""
