@@ -51,6 +51,7 @@ from .helpers.amounts import Amount as Amount
 from .helpers.amounts import Candle as Candle
 from .helpers.amounts import exact_json as exact_json
 from .helpers.amounts import from_base_units as from_base_units
+from .helpers.amounts import json_list as json_list
 from .helpers.amounts import percent_change as percent_change
 from .helpers.amounts import to_amount as to_amount
 from .helpers.choosing import Choice as Choice

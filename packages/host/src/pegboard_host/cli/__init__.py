@@ -5,6 +5,8 @@ import io
 import os
 import sys
 
+from cyclopts import App, CycloptsError, Group, Parameter
+
 from pegboard.core.errors import ConfigError, DefinitionError, ToolError
 from pegboard.core.manifest import SDK_VERSION
 
@@ -53,10 +55,7 @@ def main() -> None:
     sys.exit(status)
 
 
-def run(words: list[str]) -> int:
-    """Run a command line. 0 is success, 1 a failed call or check, and 2 wrong usage."""
-    from cyclopts import App, CycloptsError, Group, Parameter
-
+def make_app() -> App:
     app = App(
         name="pegboard",
         help="Tools for AI agents.",
@@ -70,10 +69,15 @@ def run(words: list[str]) -> int:
         group = Group(title, sort_key=order)
         for name, target, summary in commands:
             app.command(f"{__name__}.{target}", name=name, help=summary, group=group)
+    return app
+
+
+def run(words: list[str]) -> int:
+    """Run a command line. 0 is success, 1 a failed call or check, and 2 wrong usage."""
     if words[:1] == ["--config"]:  # it reads naturally in front, too
         words = [*words[2:3], *words[:2], *words[3:]]
     try:
-        status: int = app(words, exit_on_error=False)
+        status: int = make_app()(words, exit_on_error=False)
         sys.stdout.flush()
     except CycloptsError:
         return 2

@@ -29,7 +29,7 @@ class Answer(msgspec.Struct, tag=1, array_like=True):
 
 class Failure(msgspec.Struct, tag=2, array_like=True):
     number: int
-    type: str
+    kind: str
     message: str
     retry_after: float | None
     approval_id: str | None
@@ -110,7 +110,10 @@ class Channel:
                 answer.set_result(message.value)
             else:
                 details = msgspec.json.decode(message.details, type=dict[str, Any])
-                fields = msgspec.structs.asdict(message) | {"details": details}
+                fields = msgspec.structs.asdict(message) | {
+                    "type": message.kind,
+                    "details": details,
+                }
                 answer.set_exception(ToolError.from_json(fields))
 
     async def _answer(self, request: Request) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import shutil
+import zipfile
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -123,15 +124,13 @@ def _sdk_source() -> str:
         path = Path(
             url2pathname(urlsplit(origin.get("url", "")).path), origin.get("subdirectory", "")
         )
-        if name == "pegboard-sdk" and origin.get("url", "").startswith("file:") and path.exists():
+        if name == "pegboard-sdk" and origin.get("url", "").startswith("file:") and path.is_dir():
             return f"{{ path = {_toml(str(path))} }}"
     return f"{{ path = {_toml(str(_repack_sdk()))} }}"
 
 
 def _repack_sdk() -> Path:
-    """The SDK was installed from wheels that are gone, so make its wheel again."""
-    import zipfile
-
+    """The SDK came as a wheel that may be gone by tomorrow, so make that wheel again."""
     sdk = metadata.distribution("pegboard-sdk")
     wheel = state_dir() / "sdk" / f"pegboard_sdk-{sdk.version}-py3-none-any.whl"
     wheel.parent.mkdir(parents=True, exist_ok=True)

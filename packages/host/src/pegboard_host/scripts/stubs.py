@@ -15,7 +15,7 @@ def stubs_for(specs: Iterable[ToolSpec]) -> str:
     functions = [writer.function(spec) for spec in specs]
     return "\n".join(
         [
-            "import asyncio",
+            "import asyncio as asyncio",
             "from typing import Any, TypedDict",
             "class ToolError(Exception): ...",
             *(f"class {name}(ToolError): ..." for name in ERROR_TYPES),

@@ -29,6 +29,14 @@ def exact_json(response: "httpx.Response") -> Any:
     return response.json(parse_float=Decimal)
 
 
+def json_list(response: "httpx.Response") -> list[Any]:
+    """`exact_json` of a reply that must be a list. An object would pass for an empty one."""
+    rows = exact_json(response)
+    if not isinstance(rows, list):
+        raise TypeError("the reply is not a list")
+    return rows
+
+
 def to_amount(value: Any) -> Decimal | None:
     """A number or numeric text as a `Decimal`. None and "" are unknown, and stay None."""
     if value is None or value == "":

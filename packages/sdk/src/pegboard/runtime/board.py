@@ -82,8 +82,9 @@ class Board:
     def use(self, plugin: str | Plugin, project: Json | None = None) -> Self:
         """Offer one more plugin. An object takes the place of an installed plugin of its id."""
         if isinstance(plugin, str):
-            name, known = plugin, self.caller.account_names()
-            if name not in known:
+            name = plugin
+            configured = name in self.caller.config.plugins  # which spares a search of the disk
+            if not configured and name not in (known := self.caller.account_names()):
                 hint = did_you_mean(name, known) or " `pegboard list` shows them."
                 raise ConfigError(f"There is no plugin called {name!r}.{hint}")
         else:
