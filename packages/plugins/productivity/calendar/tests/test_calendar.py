@@ -49,7 +49,7 @@ def review(tools, google):
 
 def test_with_nothing_set_up_each_way_is_named(tools):
     message = tools.fails("calendar_events", NotConfigured).message
-    for words in ("caldav_url", "google_client_id", "pegboard login calendar", "ics_url"):
+    for words in ("caldav_url or google or ics_url", "pegboard login calendar", "password"):
         assert words in message
 
 
@@ -132,6 +132,8 @@ def test_create(tools, google):
         ({"start": "2027-10-31T02:30"}, "02:30:00+02:00 or 2027-10-31T02:30:00+01:00"),
         ({"start": "2027-05-04", "end": "2027-05-04T10:00"}, "both as days"),
         ({"start": "2027-05-04", "end": "2027-05-03"}, "after the start"),
+        ({"start": "2027-05-04", "repeat": "FREQ=DAILY;INTERVAL=0"}, "repeat"),
+        ({"start": "2027-05-04", "repeat": "FREQ=DAILY;BYMINUTE=1,2"}, "repeat"),
         ({"start": "2h"}, "not a time"),
         ({"start": "9999-12-31"}, "not a time"),
         ({"start": "2027-05-04", "repeat": "FREQ=DAILY\nATTENDEE:x"}, "repeat"),
@@ -204,6 +206,51 @@ def test_a_feed_is_read_only(tools):
         ("Floating", "2027-05-04T09:00:00-06:00"),
     ]
     tools.fails("calendar_create", PermissionDenied, "read-only", title="A", start="2027-05-04")
+
+
+def series(tools, start, rule):
+    tools.configure(ics_url=FEED, timezone="UTC")
+    event = f"BEGIN:VEVENT\nUID:a\nSUMMARY:Tick\nDTSTART:{start}T090000Z\nRRULE:{rule}\nEND:VEVENT"
+    tools.http.get(FEED).respond(text=f"BEGIN:VCALENDAR\n{event}\nEND:VCALENDAR\n")
+
+
+SIXTY = ",".join(map(str, range(60)))
+
+
+@pytest.mark.parametrize(
+    ("start", "rule"),
+    [
+        ("20270503", "FREQ=SECONDLY"),
+        ("20270503", "FREQ=secondly"),
+        ("20270503", f"FREQ=DAILY;BYMINUTE={SIXTY};BYSECOND={SIXTY}"),
+        ("20270503", "FREQ=DAILY;INTERVAL=0"),
+        ("20270503", "FREQ=HOURLY;BYSETPOS=2"),
+        ("10000101", "FREQ=HOURLY"),
+    ],
+)
+def test_a_series_that_is_too_much_to_expand_is_named(tools, start, rule):
+    series(tools, start, rule)
+    tools.fails("calendar_free", UpstreamError, "'Tick' in ICS feed", start="2027-05-03")
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "total"),
+    [
+        ("20270503", "FREQ=MINUTELY;COUNT=8", 8),
+        ("20270509", "FREQ=MINUTELY;INTERVAL=30", 30),
+        ("16040504", "FREQ=YEARLY", 1),
+    ],
+)
+def test_a_frequent_or_old_series_is_listed(tools, start, rule, total):
+    series(tools, start, rule)
+    assert tools.ok("calendar_events", start="2027-05-03")["total"] == total
+
+
+def test_a_search_reads_past_what_is_shown(tools, google):
+    notes = "Agenda item. " * 100 + "Budget"
+    tools.http.get(EVENTS).respond(json={"items": [timed("10:00", "11:00", description=notes)]})
+    [event] = tools.ok("calendar_events", start="2027-05-03", query="budget")["items"]
+    assert len(event["description"]) <= 1000
 
 
 @pytest.mark.parametrize(("status", "error"), [(200, UpstreamError), (404, NotFound)])

@@ -21,7 +21,7 @@ from pegboard import (
 )
 from pegboard_calendar.models import Calendar, Changes, Event, Target
 from pegboard_calendar.stores import Config, all_stores, events_in, period, to_read, to_write
-from pegboard_calendar.times import DAY, gaps, new_span, read_time
+from pegboard_calendar.times import DAY, gaps, new_span, read_time, within
 
 plugin = Plugin(
     "calendar",
@@ -31,6 +31,7 @@ plugin = Plugin(
     keywords=["meeting", "appointment", "schedule", "google calendar", "caldav"],
     evidence="real server",
     config=Config,
+    needs_one_of=["caldav_url", "google", "ics_url"],
     auth=[
         Basic(
             "{username}",
@@ -79,7 +80,12 @@ Version = Annotated[str, Field(description="The event's version, from calendar_e
 Series = Annotated[bool, Field(description="Apply it to every date of a repeating event.")]
 Title = Annotated[str, Field(min_length=1, max_length=1000)]
 Text = Annotated[str, Field(max_length=8000)]
-Rule = Annotated[str, Field(pattern=r"^FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)(;[A-Z]+=[A-Z0-9,+-]+)*$")]
+# At most once a day, so that no event made here is too much to list.
+RULE = (
+    r"^FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)(;(COUNT|INTERVAL)=[1-9][0-9]*"
+    r"|;(UNTIL|WKST|BYDAY|BYMONTHDAY|BYYEARDAY|BYWEEKNO|BYMONTH|BYSETPOS)=[A-Z0-9,+-]+)*$"
+)
+Rule = Annotated[str, Field(pattern=RULE)]
 Clock = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
 
 
@@ -133,7 +139,7 @@ async def calendar_events(
     limit: Annotated[Limit, Field(le=50)] = 20,
     cursor: Cursor = None,
 ) -> Events:
-    """What is on the user's calendar in a period, in order, with each date of a repeating event.
+    """What is on the user's calendar today or in any period, with each date of a repeating event.
 
     Args:
         query: Only events with this text in their title, place or description.
@@ -145,7 +151,7 @@ async def calendar_events(
         for event in await events_in(await to_read(ctx, calendars, zone), first, last, zone)
         if not query or mentions(event, query)
     ]
-    return Events(**dict(Page.of(events, limit, cursor)), timezone=zone.key)
+    return Events.of(events, limit, cursor, timezone=zone.key)
 
 
 @plugin.tool(
@@ -183,28 +189,38 @@ async def calendar_free(
     busy = [
         event.seconds(zone) for event in await events_in(stores, first, last, zone) if event.busy
     ]
+    free = list(gaps(first.timestamp(), last.timestamp(), busy))
     slots, day = [], first.astimezone(zone).date()
     while day <= last.astimezone(zone).date():
-        opens = max(first, datetime.combine(day, time.fromisoformat(day_start), zone))
-        closes = min(last, datetime.combine(day, time.fromisoformat(day_end), zone))
+        opens = datetime.combine(day, time.fromisoformat(day_start), zone)
+        closes = datetime.combine(day, time.fromisoformat(day_end), zone)
         slots += [
             Slot(
                 start=datetime.fromtimestamp(begins, zone),
                 end=datetime.fromtimestamp(ends, zone),
                 minutes=int(ends - begins) // 60,
             )
-            for begins, ends in gaps(opens.timestamp(), closes.timestamp(), busy)
+            for begins, ends in within(opens.timestamp(), closes.timestamp(), free)
             if ends - begins >= minutes * 60 and (weekends or day.weekday() < 5)
         ]
         day += DAY
     names = [store.calendar.name for store in stores]
-    return FreeTime(**dict(Page.of(slots, limit, cursor)), timezone=zone.key, calendars=names)
+    return FreeTime.of(slots, limit, cursor, timezone=zone.key, calendars=names)
 
 
 @plugin.tool(
     title="Add an event",
     effect="write",
-    keywords=["book", "block time", "put in", "set up", "recurring", "plan"],
+    keywords=[
+        "book",
+        "block time",
+        "put in",
+        "set up",
+        "recurring",
+        "plan",
+        "schedule a meeting",
+        "make an appointment",
+    ],
     examples=[{"title": "Dentist", "start": "2027-05-05T14:00", "location": "Main Street 1"}],
     view=Card("title", ["start", "end", "calendar"]),
 )

@@ -12,7 +12,6 @@ from pegboard_calendar.models import Calendar, Event
 class Feed:
     def __init__(self, ctx: Context, url: str, zone: ZoneInfo) -> None:
         self.ctx, self.url, self.zone = ctx, re.sub("^webcal:", "https:", url), zone
-        ctx.hide(self.url)  # a webcal address is masked only as it was written
         self.calendar = Calendar(id="ics", name="ICS feed", service="ics", writable=False)
 
     async def events(self, start: datetime, end: datetime) -> list[Event]:

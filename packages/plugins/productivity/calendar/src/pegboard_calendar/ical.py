@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 import icalendar
 import recurring_ical_events
 
-from pegboard import InvalidArguments, NotFound
+from pegboard import InvalidArguments, NotFound, UpstreamError, shorten
 from pegboard_calendar.models import Changes, Event
+from pegboard_calendar.rules import is_excessive
 from pegboard_calendar.times import DAY, Span
 
 TEXTS = ("summary", "location", "description")
@@ -42,6 +43,13 @@ class File:
         return [self.describe(event) for event in found if event.get("status") != "CANCELLED"]
 
     def occurrences(self, start: date, end: date) -> list[Any]:
+        for event in self.root.events:
+            if any(is_excessive(rule, end.year - event.start.year + 1) for rule in event.rrules):
+                title = shorten(str(event.get("summary", "An event")), 100)
+                raise UpstreamError(  # left out, it would make the user seem free
+                    f"{title!r} in {self.calendar} repeats too often to list. Ask the user to "
+                    "change or delete it in their calendar app, or name other calendars."
+                )
         return list(recurring_ical_events.of(self.root).between(start, end))
 
     def describe(self, event: Any) -> Event:
@@ -62,7 +70,9 @@ class File:
 
     def find(self, key: str) -> Any:
         """The event itself, an exception to the series, or a new copy of an occurrence."""
-        if not key and not self.repeating:
+        if not self.repeating:
+            if key:  # an edit to a copy would be lost
+                raise no_such_event()
             return self.root.events[0]
         for event in self.root.events:
             if "recurrence-id" in event and key_of(event) == key:

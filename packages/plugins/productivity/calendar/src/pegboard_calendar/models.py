@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any, Protocol, Self, runtime_checkable
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_serializer
 
 from pegboard import InvalidArguments, shorten
 from pegboard_calendar.times import DAY, Span, instant, moved_span
@@ -33,18 +33,20 @@ class Event(BaseModel):
     busy: bool
 
     @classmethod
-    def of(
-        cls, span: Span, zone: ZoneInfo, *, etag: str, description: str | None, **more: Any
-    ) -> Self:
+    def of(cls, span: Span, zone: ZoneInfo, *, etag: str, **more: Any) -> Self:
         start, end = span
         timed = isinstance(start, datetime)
         return cls(
             start=instant(start, zone) if timed else start,
             end=instant(end, zone) if timed else max(end - DAY, start),
             version=version_of(etag),
-            description=description and shorten(description, 1000),
             **more,
         )
+
+    @field_serializer("description")
+    def shortened(self, description: str | None) -> str | None:
+        """Only on the way out, so that a search reads all of it."""
+        return description and shorten(description, 1000)
 
     def seconds(self, zone: ZoneInfo) -> tuple[float, float]:
         """Its start and end as Unix times, which also compare rightly in a repeated hour."""

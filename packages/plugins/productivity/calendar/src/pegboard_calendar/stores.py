@@ -10,7 +10,6 @@ from pegboard import (
     Context,
     Env,
     InvalidArguments,
-    NotConfigured,
     PermissionDenied,
     map_all,
     only_match,
@@ -23,7 +22,9 @@ from pegboard_calendar.times import DAY
 
 
 class Config(BaseModel):
-    caldav_url: str | None = Field(None, description="A CalDAV server, or one calendar on it.")
+    caldav_url: str | None = Field(
+        None, description="A CalDAV server, or one calendar on it, with username and password."
+    )
     username: str | None = Field(None, description="The user name for CalDAV.")
     ics_url: Annotated[SecretStr | None, Env("CALENDAR_ICS_URL")] = Field(
         None, description="A calendar's secret ICS address, to read only."
@@ -40,13 +41,6 @@ async def all_stores(ctx: Context[Config], zone: ZoneInfo) -> list[Store]:
     from pegboard_calendar.feed import Feed
 
     config, url = ctx.config, ctx.config.caldav_url
-    if not (url or config.ics_url or ctx.has_key("google")):
-        raise NotConfigured(
-            "No calendar is set up. Add one of these to [plugins.calendar] in the config. For "
-            "CalDAV: caldav_url, username and password. For Google Calendar: google_client_id and "
-            "google_client_secret, then run `pegboard login calendar`. To read only: ics_url, a "
-            "calendar's secret ICS address."
-        )
     stores: list[Store] = []
     if url:
         found = await ctx.remember("caldav", lambda: discover(ctx, url), seconds=60)

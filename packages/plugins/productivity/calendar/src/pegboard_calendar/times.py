@@ -1,5 +1,6 @@
 """Days and moments. A plain `date` is a whole day, wherever the reader is."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -93,3 +94,10 @@ def gaps(
             start = ends
     if start < end:
         yield start, end
+
+
+def within(start: float, end: float, free: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The parts of `free`, which is sorted and never overlaps, between two Unix times."""
+    first = bisect(free, start, key=lambda stretch: stretch[1])
+    last = bisect(free, end, key=lambda stretch: stretch[0])
+    return [(max(begins, start), min(ends, end)) for begins, ends in free[first:last]]
