@@ -287,6 +287,13 @@ def test_long_and_deep_lists_keep_their_order(append, indent):
     assert [text_of(block) for block in append(text)] == [str(n) for n in range(1500)]
 
 
+@pytest.mark.parametrize(
+    "text", [">" * 120 + " Deep", "*" * 2000 + "Deep" + "*" * 2000], ids=["quotes", "emphasis"]
+)
+def test_markdown_that_is_nested_too_deeply_stays_text(append, text):
+    assert "".join(map(text_of, append(text))) == text
+
+
 def test_a_failure_partway_says_what_was_written(tools, children):
     tools.http.post("/pages").respond(json=page())
     children.side_effect = [httpx.Response(200, json=listing()), httpx.Response(429)]

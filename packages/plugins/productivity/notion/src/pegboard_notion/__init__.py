@@ -15,9 +15,10 @@ from pegboard import (
     Page,
     Plugin,
     Table,
+    in_thread,
     page_text,
 )
-from pegboard_notion.blocks import Json, batches, runs, to_blocks
+from pegboard_notion.blocks import Json, runs, to_batches
 from pegboard_notion.properties import Given, read_all, title_of, write_all
 from pegboard_notion.service import HEADERS, append, ask, find, search
 
@@ -232,7 +233,7 @@ async def notion_create_page(
     place = (await find(ctx, parent, None, exact=True)).best
     if properties and place["object"] == "page":
         raise InvalidArguments(f"{title_of(place)} is a page, and only a row has properties.")
-    first, *rest = batches(to_blocks(text, markdown)) or [[]]
+    first, *rest = await in_thread(to_batches, text, markdown) or [[]]
     values = write_all(properties or {}, place["properties"])
     body = {
         "parent": {f"{place['object']}_id": place["id"]},
@@ -261,5 +262,5 @@ async def notion_append(ctx: Context, page: Name, text: Text, markdown: Markdown
     if not text.strip():
         raise InvalidArguments("The text is empty. Give something to add.")
     found = (await find(ctx, page, "page", exact=True)).best
-    blocks = await append(ctx, found, batches(to_blocks(text, markdown)))
+    blocks = await append(ctx, found, await in_thread(to_batches, text, markdown))
     return Written(id=found["id"], title=title_of(found), url=found["url"], blocks=blocks)

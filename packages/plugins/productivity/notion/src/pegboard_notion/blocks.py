@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 Json = dict[str, Any]
@@ -13,6 +15,7 @@ Json = dict[str, Any]
 RUN_CHARACTERS = 1000  # Notion takes 2,000 as UTF-16 counts them, where an emoji is two
 LONGEST_LIST = 100
 DEEPEST = 2
+MOST_NESTING = 40  # the parser drops whatever lies deeper, and slows as this grows
 BATCH_BYTES = 30_000  # too little to hold the 1,000 blocks that a request may have
 STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough", "code_inline": "code"}
 LANGUAGES = {
@@ -26,17 +29,26 @@ class Parser(MarkdownIt):
     """Reads only the Markdown that blocks can show, so that the rest stays text."""
 
     def __init__(self) -> None:
-        super().__init__("commonmark", {"html": False, "maxNesting": 100})
+        super().__init__("commonmark", {"html": False, "maxNesting": MOST_NESTING})
         self.enable("strikethrough").disable(["autolink", "entity", "image", "reference"])
 
     def validateLink(self, url: str) -> bool:
         return url.startswith(("https://", "http://", "mailto:")) and len(url) <= 2000
 
 
+def to_batches(text: str, markdown: bool) -> list[list[Json]]:
+    return batches(to_blocks(text, markdown))
+
+
 def to_blocks(text: str, markdown: bool) -> list[Json]:
-    if not markdown:
-        return text_blocks("paragraph", runs(text)) if text else []
-    return convert(SyntaxTreeNode(Parser().parse(text)).children, depth=0)
+    if markdown and nesting(tokens := Parser().parse(text)) < MOST_NESTING:
+        return convert(SyntaxTreeNode(tokens).children, depth=0)
+    return text_blocks("paragraph", runs(text)) if text else []
+
+
+def nesting(tokens: list[Token]) -> int:
+    steps = (part.nesting for token in tokens for part in token.children or [token])
+    return max(accumulate(steps), default=0)
 
 
 def runs(text: str, styles: Sequence[str] = (), url: str | None = None) -> list[Json]:
@@ -109,8 +121,8 @@ def container(node: SyntaxTreeNode, depth: int) -> list[Json]:
         blocks = text_blocks("bulleted_list_item", text)
 
     children = convert(node.children[opens_with_text:], depth + 1)
-    fits = 0 < len(children) <= LONGEST_LIST and size(children) <= BATCH_BYTES // 2
-    if depth >= DEEPEST or not fits:
+    may_nest = depth < DEEPEST and 0 < len(children) <= LONGEST_LIST
+    if not may_nest or size(children) > BATCH_BYTES // 2:
         return blocks + children
     blocks[-1][blocks[-1]["type"]]["children"] = children
     return blocks
