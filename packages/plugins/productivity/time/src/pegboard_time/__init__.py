@@ -81,7 +81,15 @@ class Span(BaseModel):
 
 @plugin.tool(
     title="Current time",
-    keywords=["what time is it", "today", "what day is it", "week number", "unix timestamp"],
+    keywords=[
+        "what time is it",
+        "today",
+        "what day is it",
+        "week number",
+        "unix timestamp",
+        "what year",
+        "local time",
+    ],
     examples=[{"zone": "Asia/Tokyo"}],
     view=Card("time"),
 )
@@ -127,7 +135,18 @@ def time_convert(
 
 @plugin.tool(
     title="Add or subtract time",
-    keywords=["from now", "ago", "deadline", "due date", "day of the week", "plus", "minus"],
+    keywords=[
+        "from now",
+        "ago",
+        "deadline",
+        "due date",
+        "day of the week",
+        "plus",
+        "minus",
+        "days from today",
+        "weekday",
+        "what date will it be",
+    ],
     examples=[{"time": "2027-01-31 09:00", "months": 1, "zone": "Europe/Berlin"}],
 )
 def time_shift(
@@ -174,6 +193,8 @@ def time_shift(
         "age",
         "duration",
         "business days",
+        "how long ago",
+        "days left",
     ],
     examples=[{"start": "2027-01-04", "end": "2027-03-31", "zone": "Europe/Berlin"}],
 )
