@@ -97,7 +97,20 @@ async def weather_current(
 
 @plugin.tool(
     title="Weather forecast",
-    keywords=["umbrella", "jacket", "tomorrow", "weekend", "this week", "snow", "sunny", "pack"],
+    keywords=[
+        "umbrella",
+        "jacket",
+        "tomorrow",
+        "weekend",
+        "this week",
+        "snow",
+        "sunny",
+        "pack",
+        "coat",
+        "what to wear",
+        "frost",
+        "next week",
+    ],
     examples=[{"location": "London, UK", "days": 3}],
     cache=600,
     view=LineChart("days", x="date", y=["high", "low"]),
@@ -146,7 +159,20 @@ async def weather_hourly(
 
 @plugin.tool(
     title="Past weather",
-    keywords=["yesterday", "last year", "did it rain", "historical", "climate", "how hot was it"],
+    keywords=[
+        "yesterday",
+        "last year",
+        "did it rain",
+        "historical",
+        "climate",
+        "how hot was it",
+        "rainfall",
+        "snowfall",
+        "did it snow",
+        "last month",
+        "typical",
+        "average",
+    ],
     examples=[{"location": "London, UK", "start": "2026-07-01", "end": "2026-07-02"}],
     cache=3600,
     view=LineChart("days", x="date", y=["high", "low"]),
@@ -182,7 +208,18 @@ async def weather_history(
 
 @plugin.tool(
     title="Air quality",
-    keywords=["smog", "smoke", "aqi", "asthma", "hay fever", "allergies", "safe to breathe"],
+    keywords=[
+        "smog",
+        "smoke",
+        "aqi",
+        "asthma",
+        "hay fever",
+        "allergies",
+        "safe to breathe",
+        "pm2.5",
+        "particulates",
+        "ozone",
+    ],
     examples=[{"location": "London, UK"}],
     cache=600,
     view=Card("rating"),
