@@ -114,8 +114,7 @@ async def nws_alerts(
     reply = (await ctx.http.get("/alerts/active", params={"status": "actual", **where})).json()
     alerts = [read_alert(feature["properties"]) for feature in reply["features"]]
     alerts.sort(key=lambda alert: (SEVERITIES.get(alert.severity, len(SEVERITIES)), alert.id))
-    page = Page[Alert].of(alerts, limit, cursor)
-    return Alerts(**dict(page), place=place, rivals=rivals, as_of=reply["updated"])
+    return Alerts.of(alerts, limit, cursor, place=place, rivals=rivals, as_of=reply["updated"])
 
 
 @plugin.tool(
