@@ -122,6 +122,7 @@ def test_audio_that_cannot_be_saved_after_all_is_still_returned(openai):
             "such voice",
         ),
         (httpx.Response(200), UpstreamError, "no audio"),
+        (httpx.Response(200, html="<title>Sign in</title>"), UpstreamError, "no audio"),
         (httpx.Response(502), OutcomeUnknown, "once"),
     ],
 )

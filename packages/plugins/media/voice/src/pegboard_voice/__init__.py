@@ -28,6 +28,7 @@ plugin = Plugin(
     keywords=["audio", "speech", "sound", "openai", "elevenlabs"],
     evidence="vendor spec",
     config=Config,
+    needs_one_of=["openai", "elevenlabs"],
     base_url="https://api.openai.com/v1",
     network=["{elevenlabs_url}"],
     auth=[
@@ -85,7 +86,18 @@ class Transcript(Saved):
 @plugin.tool(
     title="Read aloud",
     effect="write",
-    keywords=["text to speech", "tts", "narrate", "voiceover", "say this", "pronounce"],
+    keywords=[
+        "text to speech",
+        "tts",
+        "narrate",
+        "voiceover",
+        "say this",
+        "pronounce",
+        "out loud",
+        "mp3",
+        "speak",
+        "audiobook",
+    ],
     examples=[{"text": "The next train leaves at nine.", "save_as": "announcement.mp3"}],
     timeout=300,
 )
@@ -108,7 +120,9 @@ async def voice_speak(
     """
     provider = choose_provider(ctx, provider)
     await check_target(ctx, save_as, ".mp3")
-    if not (audio := await SPEAKERS[provider](ctx, text, voice, style)):
+    reply = await SPEAKERS[provider](ctx, text, voice, style)
+    audio, kind = reply.content, reply.headers.get("Content-Type", "")
+    if not audio or kind.startswith(("text/", "application/json")):
         raise UpstreamError("The service sent no audio. Try again later.")
     saved = await save(ctx, provider, save_as, audio)
     return Reply(saved.summary(), saved, [Media(audio, "audio/mpeg")])
@@ -117,7 +131,17 @@ async def voice_speak(
 @plugin.tool(
     title="Transcribe a recording",
     effect="write",
-    keywords=["speech to text", "voice memo", "dictation", "interview", "meeting", "whisper"],
+    keywords=[
+        "speech to text",
+        "voice memo",
+        "dictation",
+        "interview",
+        "meeting",
+        "whisper",
+        "transcript",
+        "voice message",
+        "podcast",
+    ],
     examples=[{"path": "memo.m4a"}],
     timeout=600,
 )

@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+import httpx
 from pydantic import BaseModel, Field
 
 from pegboard import Context, InvalidArguments, only_match, without_none
@@ -34,7 +35,7 @@ class Config(BaseModel):
 
 async def openai_speech(
     ctx: Context[Config], text: str, voice: str | None, style: str | None
-) -> bytes:
+) -> httpx.Response:
     body = {
         "model": ctx.config.openai_speech_model,
         "input": text,
@@ -42,7 +43,7 @@ async def openai_speech(
         "instructions": style,
         "response_format": "mp3",
     }
-    return (await ctx.http.post("/audio/speech", json=without_none(body), auth="openai")).content
+    return await ctx.http.post("/audio/speech", json=without_none(body), auth="openai")
 
 
 async def openai_transcript(ctx: Context[Config], file: Upload) -> tuple[str, str | None]:
@@ -57,18 +58,17 @@ async def openai_transcript(ctx: Context[Config], file: Upload) -> tuple[str, st
 
 async def elevenlabs_speech(
     ctx: Context[Config], text: str, voice: str | None, style: str | None
-) -> bytes:
+) -> httpx.Response:
     if style:
         raise InvalidArguments("ElevenLabs takes no style. Leave it out, or use OpenAI.")
     key = await elevenlabs_voice_id(ctx, voice or ctx.config.elevenlabs_voice)
-    response = await ctx.http.post(
+    return await ctx.http.post(
         elevenlabs(ctx, "/v1/text-to-speech/{voice}"),
         path={"voice": key},
         params={"output_format": "mp3_44100_128"},
         json={"text": text, "model_id": ctx.config.elevenlabs_speech_model},
         auth="elevenlabs",
     )
-    return response.content
 
 
 async def elevenlabs_transcript(ctx: Context[Config], file: Upload) -> tuple[str, str | None]:
@@ -98,9 +98,8 @@ async def elevenlabs_voices(ctx: Context[Config]) -> list[dict[str, Any]]:
         url = elevenlabs(ctx, "/v2/voices")
         reply = (await ctx.http.get(url, params=params, auth="elevenlabs")).json()
         voices += reply["voices"]
-        if not reply["has_more"]:
+        if not (reply["has_more"] and (token := reply["next_page_token"])):
             return voices
-        token = reply["next_page_token"]
 
 
 def elevenlabs(ctx: Context[Config], path: str) -> str:
