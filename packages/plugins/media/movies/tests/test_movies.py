@@ -123,3 +123,9 @@ def test_errors(tools, status, error, says):
     body = {"success": False, "status_code": 7, "status_message": "The reason."}
     tools.http.get("/movie/1").respond(status, json=body)
     tools.fails("movies_details", error, says, title="movie/1")
+
+
+def test_a_refused_page_keeps_its_reason(tools):
+    body = {"success": False, "errors": ["page must be at most 500"]}
+    tools.http.get("/trending/all/week").respond(422, json=body)
+    tools.fails("movies_trending", UpstreamError, "at most 500", cursor="501")

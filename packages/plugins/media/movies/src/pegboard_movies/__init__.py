@@ -4,7 +4,6 @@ import datetime as dt
 import re
 from typing import Annotated, Any, Literal
 
-import httpx
 from pydantic import BaseModel, Field
 
 from pegboard import (
@@ -16,7 +15,6 @@ from pegboard import (
     Plugin,
     QueryKey,
     Table,
-    UpstreamError,
     best_match,
     cursor_number,
     shorten,
@@ -43,13 +41,6 @@ class Config(BaseModel):
     language: str = Field("en-US", description="The language of titles and plots, such as de-DE.")
 
 
-def check_response(response: httpx.Response) -> None:
-    """Keep TMDB's reason for refusing an argument, which is in a field of its own."""
-    if response.status_code in (400, 422):
-        reason = response.json()["status_message"]
-        raise UpstreamError(f"TMDB refused the request: {reason} Check the arguments.")
-
-
 plugin = Plugin(
     "movies",
     title="Movies and TV",
@@ -60,7 +51,6 @@ plugin = Plugin(
     config=Config,
     base_url="https://api.themoviedb.org/3",
     auth=QueryKey("api_key", env="TMDB_API_KEY", help="https://www.themoviedb.org/settings/api"),
-    check_response=check_response,
     instructions="Remakes share titles, so give the year when it is known and check "
     "other_matches. Credit JustWatch when you say where to watch something.",
 )
@@ -133,7 +123,19 @@ async def movies_search(
 
 @plugin.tool(
     title="About a film or series",
-    keywords=["who directed", "actors", "streaming", "netflix", "how long", "seasons", "imdb"],
+    keywords=[
+        "who directed",
+        "actors",
+        "streaming",
+        "netflix",
+        "how long",
+        "seasons",
+        "imdb",
+        "who stars",
+        "starring",
+        "episodes",
+        "runtime",
+    ],
     examples=[{"title": "Dune", "year": 2021}],
     cache=3600,
     view=Card("title", ["released", "rating", "genres", "made_by", "overview"]),
