@@ -75,6 +75,44 @@ def test_search_keeps_its_order_across_pages(tools):
     ]
 
 
+def test_the_first_video_and_its_channel(tools):
+    key, owner = "jNQXAC9IVRw", "UC4QobU6STFB0P71PMvOGN5A"
+    zoo, jawed = video(key, "PT19S"), channel(owner)
+    zoo["snippet"] |= {
+        "title": "Me at the zoo",
+        "description": "Elephants.",
+        "channelTitle": "jawed",
+        "channelId": owner,
+        "publishedAt": "2005-04-24T03:31:52Z",
+    }
+    jawed["snippet"] = {
+        "title": "jawed",
+        "description": "",
+        "customUrl": "@jawed",
+        "publishedAt": "2005-04-24T03:20:54Z",
+    }
+    tools.http.get("/videos", params={"id": key}).respond(json=listing(zoo))
+    tools.http.get("/channels", params={"forHandle": "@jawed"}).respond(json=listing(jawed))
+    tools.http.get("/playlistItems").respond(json=listing({"contentDetails": {"videoId": key}}))
+
+    found = tools.ok("youtube_video", video=f"https://www.youtube.com/watch?v={key}")
+    data = tools.ok("youtube_channel", channel="@jawed", limit=3)
+
+    assert (found["duration_seconds"], found["channel_id"]) == (19, data["id"])
+    assert [item["title"] for item in data["uploads"]["items"]] == ["Me at the zoo"]
+
+
+@pytest.mark.parametrize("name", ["ada", "https://www.youtube.com/c/ada/videos"])
+def test_the_channel_of_exactly_that_name_comes_first(tools, name):
+    exact = channel("UC2")
+    exact["snippet"]["title"] = "Ada"
+    hits = [{"id": {"channelId": key}} for key in ("UC1", "UC2")]
+    tools.http.get("/search", params={"q": "ada"}).respond(json=listing(*hits))
+    tools.http.get("/channels").respond(json=listing(channel("UC1"), exact))
+    tools.http.get("/playlistItems").respond(json=listing())
+    assert tools.ok("youtube_channel", channel=name)["id"] == "UC2"
+
+
 def test_nothing_found(tools):
     tools.http.get("/search").respond(json=listing())
     tools.http.get("/videos").respond(json=listing())

@@ -21,6 +21,7 @@ from pegboard import (
     QueryKey,
     RateLimitExceeded,
     Table,
+    best_match,
     parse_moment,
     shorten,
 )
@@ -60,6 +61,7 @@ CHANNEL_FILTERS = {
     "forHandle": r"(?:^|youtube\.com/)(@[^/?#\s]+)",
     "forUsername": r"youtube\.com/user/([^/?#\s]+)",
 }
+DURATION = TypeAdapter(timedelta)
 COLUMNS = ["title", "channel", "published", "views"]
 
 Text = Annotated[str, Field(pattern=r"\S", max_length=500)]
@@ -141,7 +143,7 @@ async def youtube_search(
 @plugin.tool(
     title="About a video",
     keywords=["how long", "how many views", "who uploaded", "shorts", "youtu.be link"],
-    examples=[{"video": "https://www.youtube.com/watch?v=aB3dE5fG7h0"}],
+    examples=[{"video": "https://www.youtube.com/watch?v=jNQXAC9IVRw"}],
     cache=600,
     view=Card("title", ["channel", "published", "views", "likes", "description"]),
 )
@@ -168,7 +170,7 @@ async def youtube_video(ctx: Context, video: Text) -> VideoDetails:
 @plugin.tool(
     title="About a channel",
     keywords=["youtuber", "creator", "new videos", "followers", "posted recently"],
-    examples=[{"channel": "@adafixesbikes", "limit": 3}],
+    examples=[{"channel": "@jawed", "limit": 3}],
     cache=600,
     view=Table("uploads.items", COLUMNS),
 )
@@ -199,9 +201,17 @@ async def find_channels(ctx: Context, name: str) -> list[dict[str, Any]]:
     for field, pattern in CHANNEL_FILTERS.items():
         if found := re.search(pattern, unquote(name)):
             return await fetch(ctx, "/channels", **{field: found[1]})
+    # The API cannot look up an old custom address, so its name is searched for.
+    name = re.sub(r".*youtube\.com/c/([^/?#]+).*", r"\1", unquote(name))
     params = {"part": "id", "type": "channel", "q": name, "maxResults": 4}
     rows = (await ctx.http.get("/search", params=params, cache=86400)).json()["items"]
-    return await fetch_by_id(ctx, "/channels", [row["id"]["channelId"] for row in rows])
+    rows = await fetch_by_id(ctx, "/channels", [row["id"]["channelId"] for row in rows])
+    if not rows:
+        return []
+    choice = best_match(
+        name, rows, lambda row: [row["snippet"]["title"]], what="channel", ranked=True
+    )
+    return [choice.best, *choice.rivals]
 
 
 async def fetch_uploads(ctx: Context, playlist: str, limit: int, cursor: str | None) -> Page[Video]:
@@ -240,7 +250,7 @@ def to_video(row: dict[str, Any]) -> Video:
     snippet, duration = row["snippet"], row["contentDetails"].get("duration")
     state = snippet["liveBroadcastContent"]
     # A broadcast that has not ended has no duration, or "P0D".
-    length = duration and TypeAdapter(timedelta).validate_python(duration)
+    length = duration and DURATION.validate_python(duration)
     return Video(
         id=row["id"],
         title=snippet["title"],
