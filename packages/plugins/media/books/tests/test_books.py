@@ -17,6 +17,10 @@ def found(*rows, total=None):
     return {"numFound": total or len(rows), "docs": list(rows)}
 
 
+def writer(key, name, works):
+    return {"key": key, "name": name, "work_count": works}
+
+
 def test_search(tools):
     route = tools.http.get("/search.json").respond(json=found(WORK))
 
@@ -97,7 +101,7 @@ def test_ways_to_name_a_book(tools, book, query):
 def test_author(tools, bio):
     name = "Ursula K. Le Guin"
     tools.http.get("/search/authors.json", params={"sort": "work_count desc"}).respond(
-        json=found({"key": "OL31353A", "name": name}, {"key": "OL9A", "name": "Ursula Le Guin"})
+        json=found(writer("OL31353A", name, 250), writer("OL9A", "Ursula Le Guin", 2))
     )
     tools.http.get("/authors/OL31353A.json").respond(
         json={"name": name, "birth_date": "21 October 1929", "bio": bio}
@@ -109,6 +113,15 @@ def test_author(tools, bio):
     assert (data["biography"], data["born"]) == ("A novelist.", "21 October 1929")
     assert data["books"]["items"][0]["id"] == "OL59800W"
     assert data["other_matches"] == [{"id": "OL9A", "name": "Ursula Le Guin", "born": None}]
+
+
+@pytest.mark.parametrize(("works", "chosen"), [(60, "OL2A"), (2, "OL1A")])
+def test_an_exact_name_wins_unless_its_record_is_nearly_empty(tools, works, chosen):
+    rows = writer("OL1A", "John Richard Green", 200), writer("OL2A", "John Green", works)
+    tools.http.get("/search/authors.json").respond(json=found(*rows))
+    tools.http.get(f"/authors/{chosen}.json").respond(json={"name": "Green"})
+    tools.http.get("/search.json").respond(json=found())
+    assert tools.ok("books_author", author="john green")["id"] == chosen
 
 
 def test_an_unknown_author_id(tools):

@@ -15,6 +15,7 @@ from pegboard import (
     Plugin,
     Table,
     cursor_number,
+    fold,
     shorten,
 )
 
@@ -165,6 +166,9 @@ async def find_author(ctx: Context, name: str) -> tuple[str, list[Namesake]]:
     rows = (await ctx.http.get("/search/authors.json", params=params, cache=3600)).json()["docs"]
     if not rows:
         raise NotFound(f"Open Library has no author called {name!r}. Check the spelling.")
+    # An exact name still wins if it has a body of work: John Green is not John Richard Green.
+    enough = rows[0]["work_count"] / 10
+    rows.sort(key=lambda row: fold(row["name"]) != fold(name) or row["work_count"] < enough)
     best, *rivals = (
         Namesake(id=row["key"], name=row["name"], born=row.get("birth_date")) for row in rows
     )
