@@ -1,7 +1,6 @@
 """Spotify's catalogue, and the signed-in person's listening."""
 
 import re
-from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -18,6 +17,7 @@ from pegboard import (
     Table,
     best_match,
     cursor_number,
+    utc_now,
 )
 from pegboard_spotify.models import Artist, Item, Playback, Playlist, seconds, to_item, to_page
 
@@ -115,7 +115,7 @@ async def spotify_artist(ctx: Context, artist: Name, cursor: Cursor = None) -> A
 async def spotify_playing(ctx: Context) -> Playback:
     """What the user is playing on Spotify right now, and on which device."""
     reply = await ctx.http.get("/me/player", params={"additional_types": "track,episode"})
-    now = datetime.now(UTC).replace(microsecond=0)
+    now = utc_now()
     if reply.status_code == 204:
         return Playback(playing=False, item=None, as_of=now)
     state = reply.json()
