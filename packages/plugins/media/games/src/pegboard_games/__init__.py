@@ -1,7 +1,6 @@
 """Games from Steam, and live streams from Twitch."""
 
 import re
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -21,6 +20,7 @@ from pegboard import (
     fold,
     from_base_units,
     html_to_text,
+    utc_now,
 )
 from pegboard_games.models import Game, GameDetails, Games, Players, Price, Stream, Streams
 
@@ -143,7 +143,7 @@ async def games_players(ctx: Context[Config], game: Name) -> Players:
         id=key,
         name=matches[0].name if matches else None,
         players=reply.json()["response"]["player_count"],
-        as_of=datetime.now(UTC).replace(microsecond=0),
+        as_of=utc_now(),
         other_matches=matches[1:],
     )
 
