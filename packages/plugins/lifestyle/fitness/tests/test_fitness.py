@@ -1,7 +1,9 @@
+from datetime import datetime
+
 import httpx
 import pytest
 
-from pegboard import NotConfigured, NotFound, RateLimitExceeded
+from pegboard import NotConfigured, NotFound, RateLimitExceeded, UpstreamError
 from pegboard.testing import FAKE_KEY
 
 STRAVA = "https://www.strava.com/api/v3"
@@ -122,22 +124,30 @@ def test_activities(tools):
 
 
 @pytest.mark.usefixtures("signed_in")
-def test_a_period_is_paged_to_its_start(tools):
-    rows = [activity(n, "2026-09-03" if n < 120 else "2026-08-01") for n in range(250)]
+def test_paging_survives_an_upload_and_a_shared_start(tools):
+    days = ["09-20", "09-09", "09-08", "09-08", "09-07", "09-06", "08-01"]
+    rows = [activity(number, f"2026-{day}") for number, day in enumerate(days)]
 
     def answer(request):
-        size, page = (int(request.url.params[name]) for name in ("per_page", "page"))
-        return httpx.Response(200, json=rows[(page - 1) * size : page * size])
+        before, size = (int(request.url.params[name]) for name in ("before", "per_page"))
+        earlier = [r for r in rows if datetime.fromisoformat(r["start_date"]).timestamp() < before]
+        return httpx.Response(200, json=earlier[:size])
 
-    route = tools.http.get(f"{STRAVA}/athlete/activities", params={"before": "1788474600"})
-    route.mock(side_effect=answer)
-    period = {"start": "2026-09-01", "end": "2026-09-03T22:30Z"}
-    seen, cursor = [], None
-    for limit in (30, 100, 50):
-        page = tools.ok("fitness_activities", **period, limit=limit, cursor=cursor)
-        seen, cursor = seen + [int(item["id"]) for item in page["items"]], page["next_cursor"]
+    tools.http.get(f"{STRAVA}/athlete/activities").mock(side_effect=answer)
+    period = {"start": "2026-09-01", "end": "2026-09-15"}
 
-    assert (seen, cursor) == (list(range(120)), None)
+    first = tools.ok("fitness_activities", **period, limit=2)
+    rows.insert(1, activity(99, "2026-09-10"))
+    second = tools.ok("fitness_activities", **period, cursor=first["next_cursor"])
+
+    assert [item["id"] for item in first["items"] + second["items"]] == list("12345")
+    assert second["next_cursor"] is None
+
+
+@pytest.mark.usefixtures("signed_in")
+def test_an_object_is_not_an_empty_list(tools):
+    tools.http.get(f"{STRAVA}/athlete/activities").respond(json={})
+    tools.fails("fitness_activities", UpstreamError)
 
 
 def test_the_key_follows_strava_to_its_new_address(tools):

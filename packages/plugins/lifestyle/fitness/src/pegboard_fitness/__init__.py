@@ -3,6 +3,7 @@
 import datetime as dt
 from typing import Annotated, Any
 
+import httpx
 from pydantic import BaseModel, Field
 
 from pegboard import (
@@ -17,6 +18,7 @@ from pegboard import (
     best_match,
     cursor_number,
     html_to_text,
+    json_list,
     local_zone,
     shorten,
     time_range,
@@ -55,7 +57,7 @@ plugin = Plugin(
 )
 
 ENGLISH = 2  # wger's id for the language
-BATCH = 100  # activities fetched at once, so that page numbers do not depend on `limit`
+LOOK_AHEAD = 5  # activities fetched beyond a page, to see how it ends
 SPORTS = ("run", "ride", "swim")
 PERIODS = {"recent": "last 4 weeks", "ytd": "this year", "all": "all time"}
 
@@ -64,7 +66,19 @@ Words = Annotated[str, Field(max_length=100)]
 
 @plugin.tool(
     title="Find exercises",
-    keywords=["gym", "strength", "lifting", "routine", "bodyweight", "leg day", "technique"],
+    keywords=[
+        "gym",
+        "strength",
+        "lifting",
+        "routine",
+        "bodyweight",
+        "leg day",
+        "technique",
+        "stretch",
+        "abs",
+        "hamstrings",
+        "core",
+    ],
     examples=[{"muscle": "biceps", "equipment": "dumbbell"}],
     cache=3600,
     view=Table("items", ["name", "category", "muscles", "equipment"]),
@@ -124,19 +138,17 @@ async def fitness_activities(
         end: The last day. Today by default.
     """
     first, last = time_range(start or "2000-01-01", end, local_zone())
-    offset = cursor_number(cursor)
-    batch, skip = divmod(offset, BATCH)
+    # The cursor is a time, so that an upload between two pages repeats nothing.
+    before = cursor_number(cursor, first=int(last.timestamp()))
     # The start is applied here, because `after` can reverse Strava's order.
-    params = {
-        "before": int(last.timestamp()) if end else None,
-        "page": batch + 1,
-        "per_page": BATCH,
-    }
-    rows = await strava(ctx, "/athlete/activities", **params)
-    wanted = [activity for activity in map(read_activity, rows) if activity.start >= first]
-    items = wanted[skip : skip + limit]
-    more = len(wanted) > skip + limit or len(wanted) == BATCH
-    return Page(items=items, next_cursor=str(offset + len(items)) if more else None)
+    reply = await strava(ctx, "/athlete/activities", before=before, per_page=limit + LOOK_AHEAD)
+    wanted = [item for item in map(read_activity, json_list(reply)) if item.start >= first]
+    if len(wanted) <= limit:
+        return Page(items=wanted)
+    # Two devices can record the same start, and a time cannot point between them.
+    oldest = wanted[limit - 1].start
+    items = [item for item in wanted if item.start >= oldest]
+    return Page(items=items, next_cursor=str(int(oldest.timestamp())))
 
 
 @plugin.tool(
@@ -147,8 +159,8 @@ async def fitness_activities(
 )
 async def fitness_stats(ctx: Context[Config]) -> Stats:
     """The user's running, cycling and swimming totals on Strava: four weeks, this year and ever."""
-    athlete = await strava(ctx, "/athlete")
-    stats = await strava(ctx, f"/athletes/{int(athlete['id'])}/stats")
+    athlete = (await strava(ctx, "/athlete")).json()
+    stats = (await strava(ctx, f"/athletes/{int(athlete['id'])}/stats")).json()
     return Stats(
         totals=[
             read_total(sport, period, stats[f"{prefix}_{sport}_totals"])
@@ -166,13 +178,13 @@ async def find_id(ctx: Context[Config], url: str, name: str | None, what: str) -
     return int(choice.best["id"])
 
 
-async def strava(ctx: Context[Config], url: str, **params: Any) -> Any:
+async def strava(ctx: Context[Config], url: str, **params: Any) -> httpx.Response:
     if not ctx.has_key("strava"):
         raise NotConfigured(
             "This needs a Strava account. Set strava_client_id and strava_client_secret, then run "
             "`pegboard login fitness`."
         )
-    return (await ctx.http.get(ctx.config.strava_url.rstrip("/") + url, params=params)).json()
+    return await ctx.http.get(ctx.config.strava_url.rstrip("/") + url, params=params)
 
 
 def read_exercise(row: Any) -> Exercise:
@@ -197,8 +209,8 @@ def muscle_names(muscles: list[Any]) -> list[str]:
 
 def read_activity(row: Any) -> Activity:
     # start_date_local ends in Z although it is not UTC, so the offset is applied instead.
-    zone = dt.timezone(dt.timedelta(seconds=row["utc_offset"]))
-    km, seconds = row["distance"] / 1000, row["moving_time"]
+    zone = dt.timezone(dt.timedelta(seconds=int(row["utc_offset"])))
+    km, seconds = float(row["distance"]) / 1000, row["moving_time"]
     pace = round(seconds / km) if km else 0  # a gym session has a distance of 0
     return Activity(
         id=str(row["id"]),
