@@ -99,7 +99,20 @@ class Product(Summary):
 
 @plugin.tool(
     title="Food by barcode",
-    keywords=["scan", "ean", "upc", "gluten", "vegan", "contains nuts", "healthy", "label"],
+    keywords=[
+        "scan",
+        "ean",
+        "upc",
+        "gluten",
+        "vegan",
+        "contains nuts",
+        "healthy",
+        "label",
+        "dairy",
+        "lactose",
+        "allergy",
+        "vegetarian",
+    ],
     examples=[{"barcode": "2000000000015"}],
     cache=3600,
     view=Card("name"),
