@@ -81,6 +81,18 @@ def test_state(tools):
     )
 
 
+def test_a_fraction_stays_a_number(tools, states):
+    states.respond(json=[state("climate.hall", "Hall", "heat", temperature=19.5)])
+    assert tools.ok("homeassistant_state", entity="Hall")["attributes"]["temperature"] == 19.5
+
+
+@pytest.mark.parametrize("tool", ["homeassistant_entities", "homeassistant_services"])
+def test_an_object_is_not_an_empty_list(tools, states, tool):
+    states.respond(json={})
+    tools.http.get("http://home.example.org:8123/api/services").respond(json={})
+    tools.fails(tool, UpstreamError)
+
+
 def test_a_read_names_its_rivals(tools):
     data = tools.ok("homeassistant_state", entity="lamp")
     assert (data["id"], data["rivals"]) == ("light.desk", ["light.sofa"])

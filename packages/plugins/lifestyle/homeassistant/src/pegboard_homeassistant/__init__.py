@@ -18,6 +18,7 @@ from pegboard import (
     Table,
     explanation,
     fold,
+    json_list,
     local_zone,
     only_match,
     parse_moment,
@@ -94,7 +95,16 @@ async def homeassistant_entities(
 
 @plugin.tool(
     title="State of a device",
-    keywords=["is the door locked", "is it on", "garage open", "indoor temperature", "status"],
+    keywords=[
+        "is the door locked",
+        "is it on",
+        "garage open",
+        "indoor temperature",
+        "status",
+        "did I leave it on",
+        "oven",
+        "humidity",
+    ],
     examples=[{"entity": "Kitchen light"}],
     view=Card("name"),
 )
@@ -144,7 +154,7 @@ async def homeassistant_history(
     )
     changes = [
         Change(time=change["last_changed"], state=change["state"])
-        for series in reply.json()
+        for series in json_list(reply)
         for change in reversed(series)
     ]
     numbers = [float(c.state) for c in changes if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", c.state)]
@@ -187,7 +197,20 @@ async def homeassistant_services(
 @plugin.tool(
     title="Control a device",
     effect="write",
-    keywords=["turn on", "turn off", "dim", "heating", "lock the door", "scene", "blinds"],
+    keywords=[
+        "turn on",
+        "turn off",
+        "dim",
+        "heating",
+        "lock the door",
+        "scene",
+        "blinds",
+        "vacuum",
+        "open or close the garage",
+        "fan",
+        "air conditioning",
+        "unlock",
+    ],
     examples=[
         {"service": "light.turn_on", "entity": "Kitchen light", "data": {"brightness_pct": 40}}
     ],

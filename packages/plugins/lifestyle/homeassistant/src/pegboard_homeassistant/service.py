@@ -2,18 +2,24 @@
 
 from typing import Any
 
-from pegboard import Context, UpstreamError, best_match, only_match
+from pydantic import TypeAdapter
+
+from pegboard import Context, UpstreamError, best_match, json_list, only_match
 from pegboard_homeassistant.models import Entity
+
+# Not json_list, whose decimals would turn an attribute such as 19.5 into text.
+STATES = TypeAdapter(list[dict[str, Any]])
 
 
 async def fetch_states(ctx: Context) -> list[Any]:
-    return sorted((await ctx.http.get("/states")).json(), key=lambda row: row["entity_id"])
+    rows = STATES.validate_python((await ctx.http.get("/states")).json())
+    return sorted(rows, key=lambda row: row["entity_id"])
 
 
 async def fetch_services(ctx: Context) -> dict[str, Any]:
     return {
         f"{group['domain']}.{name}": about
-        for group in (await ctx.http.get("/services")).json()
+        for group in json_list(await ctx.http.get("/services"))
         for name, about in group["services"].items()
     }
 
