@@ -143,6 +143,7 @@ def test_manoeuvres_in_words(tools, router):
         step("on ramp", "slight right") | {"ref": "A 100"},
         step("continue", "uturn"),
         step("not yet invented", "straight"),
+        step("merge", road="A 10"),
     ]
     router.respond(json=route(steps))
     assert [row["instruction"] for row in tools.ok("maps_route", **ENDS)["steps"]] == [
@@ -150,6 +151,7 @@ def test_manoeuvres_in_words(tools, router):
         "Take the ramp slight right onto A 100",
         "Make a U-turn",
         "Go straight",
+        "Continue onto A 10",
     ]
 
 
@@ -208,3 +210,8 @@ def test_nominatim_gets_one_request_a_second(tools, base_url):
     first, second, third = arrivals
     # A request is counted just before it is sent, so a slow send shortens the gap a little.
     assert min(second - first, third - second) >= 0.9
+
+
+def test_an_object_is_not_an_empty_list(tools):
+    tools.http.get("/search").respond(json={})
+    tools.fails("maps_nearby", UpstreamError, what="cafe", location="52.5, 13.4")

@@ -51,7 +51,19 @@ Text = Annotated[str, Field(min_length=1, max_length=300)]
 
 @plugin.tool(
     title="Find a place",
-    keywords=["where is", "locate", "postcode", "zip code", "gps", "opening hours"],
+    keywords=[
+        "where is",
+        "locate",
+        "postcode",
+        "zip code",
+        "gps",
+        "opening hours",
+        "address of",
+        "street",
+        "phone number",
+        "museum",
+        "monument",
+    ],
     examples=[{"query": "Brandenburg Gate, Berlin"}],
     view=Table("places", ["address", "kind", "latitude", "longitude"]),
 )
@@ -96,7 +108,20 @@ async def maps_reverse(
 
 @plugin.tool(
     title="Places nearby",
-    keywords=["near me", "closest", "nearest", "around here", "coffee", "restaurant", "atm"],
+    keywords=[
+        "near me",
+        "closest",
+        "nearest",
+        "around here",
+        "coffee",
+        "restaurant",
+        "atm",
+        "parking",
+        "park",
+        "gas station",
+        "hotel",
+        "supermarket",
+    ],
     examples=[{"what": "pharmacy", "location": "Brandenburg Gate, Berlin"}],
     view=Table("items", ["name", "kind", "distance_m", "opening_hours"]),
 )
@@ -121,8 +146,10 @@ async def maps_nearby(
     inside = [place for place in found if place.distance_m <= radius_m]
     inside.sort(key=lambda place: place.distance_m)
     crowded = "There are too many to list, so closer ones may be missing. Use a smaller radius."
-    return Nearby(
-        **dict(Page[Neighbour].of(inside, limit, cursor)),
+    return Nearby.of(
+        inside,
+        limit,
+        cursor,
         centre=centre,
         note=crowded if len(places) >= MOST_MATCHES else None,
     )
@@ -130,7 +157,21 @@ async def maps_nearby(
 
 @plugin.tool(
     title="Directions",
-    keywords=["how do i get to", "how far", "commute", "bike", "on foot", "by car", "navigate"],
+    keywords=[
+        "how do i get to",
+        "how far",
+        "commute",
+        "bike",
+        "on foot",
+        "by car",
+        "navigate",
+        "route",
+        "drive",
+        "miles",
+        "kilometres",
+        "airport",
+        "way to",
+    ],
     examples=[
         {"origin": "Brandenburg Gate, Berlin", "destination": "52.5186, 13.3762", "mode": "walking"}
     ],

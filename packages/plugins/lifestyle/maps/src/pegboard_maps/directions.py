@@ -14,8 +14,6 @@ _PHRASES = {
     "on ramp": "Take the ramp {way}",
     "off ramp": "Take the exit {way}",
     "end of road": "At the end of the road, turn {way}",
-    "exit roundabout": "Leave the roundabout",
-    "exit rotary": "Leave the roundabout",
 }
 
 
@@ -35,6 +33,10 @@ def _action(maneuver: Any) -> str:
     if kind in ("roundabout", "rotary"):
         number = maneuver.get("exit")
         return f"At the roundabout, take exit {number}" if number else "Enter the roundabout"
+    if kind in ("exit roundabout", "exit rotary"):
+        return "Leave the roundabout"
+    if not way:
+        return "Continue"
     if way == "uturn":
         return "Make a U-turn"
     return _PHRASES.get(kind, "Go straight" if way == "straight" else "Turn {way}").format(way=way)

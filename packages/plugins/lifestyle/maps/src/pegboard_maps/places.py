@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from pegboard import Context, NotFound, parse_coordinates
+from pegboard import Context, NotFound, json_list, parse_coordinates
 from pegboard_maps.models import Chosen, Place, Point
 
 DETAILS = {"format": "jsonv2", "addressdetails": 1, "extratags": 1}
@@ -17,7 +17,7 @@ async def search(ctx: Context[Any], text: str, limit: int, **area: Any) -> list[
     # Square brackets would be read as a filter on tags.
     params = {"q": re.sub(r"[\[\]]", " ", text).strip(), "limit": limit, **DETAILS, **area}
     reply = await ctx.http.get("/search", params=params, cache=DAY)
-    return [read_place(row) for row in reply.json()]
+    return [read_place(row) for row in json_list(reply)]
 
 
 async def geocode(ctx: Context[Any], text: str, limit: int = 5) -> list[Place]:
