@@ -17,6 +17,7 @@ from pegboard import (
     OAuth,
     Plugin,
     Table,
+    utc_now,
 )
 from pegboard_parcels import carriers
 from pegboard_parcels.carriers import DHL, FEDEX, UPS, USPS, Shipment
@@ -133,7 +134,16 @@ def parcels_carrier(number: Number) -> Identity:
 
 @plugin.tool(
     title="Track a parcel",
-    keywords=["where is my package", "delivery", "shipment", "eta", "out for delivery", "my order"],
+    keywords=[
+        "where is my package",
+        "delivery",
+        "shipment",
+        "eta",
+        "out for delivery",
+        "my order",
+        "shipping status",
+        "delivered",
+    ],
     examples=[{"number": "1Z999AA10123456784"}],
     cache=300,
     view=Table("events"),
@@ -176,7 +186,7 @@ async def parcels_track(
         earlier_events=len(latest.events[limit:]),
         other_shipments=len(shipments) - 1,
         url=url,
-        as_of=dt.datetime.now(dt.UTC).replace(microsecond=0),
+        as_of=utc_now(),
     )
 
 
