@@ -84,3 +84,8 @@ def test_history_is_oldest_first(tools):
 def test_long_histories_are_thinned(tools, start, group):
     tools.http.get("/rates", params={"group": group}).respond(json=[row("USD", 1.2)])
     assert tools.ok("fx_history", source="EUR", target="USD", start=start)["interval"] == group
+
+
+def test_a_reply_that_is_no_list_is_not_an_unknown_currency(tools):
+    tools.http.get("/rates").respond(json={})
+    tools.fails("fx_convert", UpstreamError, amount=1, source="EUR", target="USD")

@@ -16,10 +16,11 @@ from pegboard import (
     NotFound,
     Plugin,
     Table,
-    exact_json,
+    json_list,
     only_match,
     percent_change,
     time_range,
+    utc_now,
 )
 
 plugin = Plugin(
@@ -78,13 +79,23 @@ class History(BaseModel):
     source: str
     target: str
     interval: str
-    change_percent: float | None
+    change_percent: float | None = Field(description="From the first point to the last.")
     points: list[Point]
 
 
 @plugin.tool(
     title="Convert money",
-    keywords=["how much", "worth", "exchange"],
+    keywords=[
+        "how much",
+        "worth",
+        "exchange",
+        "currency converter",
+        "travel money",
+        "rupees",
+        "pesos",
+        "francs",
+        "quid",
+    ],
     examples=[{"amount": 100, "source": "EUR", "target": "USD"}],
     cache=600,
     view=Card("converted"),
@@ -118,6 +129,7 @@ async def fx_convert(
 
 @plugin.tool(
     title="Exchange rates",
+    keywords=["today", "forex table", "foreign exchange", "what a dollar buys", "central bank"],
     examples=[{"base": "EUR", "currencies": ["USD", "GBP"]}],
     cache=600,
     view=Table("rates"),
@@ -144,7 +156,17 @@ async def fx_rates(
 
 @plugin.tool(
     title="Exchange rate history",
-    keywords=["trend", "stronger", "weaker", "chart"],
+    keywords=[
+        "trend",
+        "stronger",
+        "weaker",
+        "chart",
+        "weakened",
+        "strengthened",
+        "fell against",
+        "depreciation",
+        "this year",
+    ],
     examples=[{"source": "EUR", "target": "USD", "start": "2026-09-01", "end": "2026-09-03"}],
     cache=600,
     view=LineChart("points", x="date", y=["rate"]),
@@ -181,7 +203,7 @@ async def fetch_rates(ctx: Context, base: str, quotes: list[str], **when: Any) -
     reply = await ctx.http.get("/rates", params=params, accept=(404, 422))
     rates = [
         Rate(currency=row["quote"], rate=row["rate"], date=row["date"])
-        for row in (exact_json(reply) if reply.is_success else ())
+        for row in (json_list(reply) if reply.is_success else ())
         if not quotes or row["quote"] in quotes
     ]
     if not rates:
@@ -198,7 +220,7 @@ async def currency_code(ctx: Context, name: str) -> str:
         return code
     if len(name) == 3 and name.isascii() and name.isalpha():
         return name.upper()
-    known = (await ctx.http.get("/currencies", cache=86400)).json()
+    known = json_list(await ctx.http.get("/currencies", cache=86400))
     found = only_match(
         name,
         known,
@@ -210,7 +232,7 @@ async def currency_code(ctx: Context, name: str) -> str:
 
 def past(date: dt.date | None) -> dt.date | None:
     """Asked for a later day, the service would answer with today's rate."""
-    if date and date > dt.datetime.now(dt.UTC).date() + dt.timedelta(days=1):
+    if date and date > utc_now().date() + dt.timedelta(days=1):
         raise InvalidArguments(f"{date} is in the future. Leave out the date for the latest rate.")
     return date
 
