@@ -231,3 +231,11 @@ def test_fear_and_greed_is_oldest_first_and_the_key_stays_with_coingecko(tools):
 def test_a_failure_of_the_index_sent_as_a_success(tools, error, says):
     tools.http.get(FEAR_GREED).respond(json={"data": [], "metadata": {"error": error}})
     tools.fails("crypto_fear_greed", UpstreamError, says)
+
+
+def test_a_damaged_list_of_the_largest_does_not_let_an_imitator_win(tools):
+    joke = coin("joke", "bitcoin", "Joke", 900, 0.05)
+    tools.http.get("/coins/markets", params={"symbols": "bitcoin"}).respond(json=[joke])
+    tools.http.get("/coins/markets").respond(json={})
+    tools.fails("crypto_price", UpstreamError, coins=["Bitcoin"])
+    tools.fails("crypto_top", UpstreamError)

@@ -22,6 +22,7 @@ from pegboard import (
     UpstreamError,
     exact_json,
     from_unix,
+    json_list,
     percent_change,
     to_amount,
 )
@@ -67,7 +68,20 @@ SIGNIFICANT = decimal.Context(prec=8)
 
 @plugin.tool(
     title="Coin prices",
-    keywords=["how much is bitcoin", "worth", "btc", "eth", "solana", "trading at", "market cap"],
+    keywords=[
+        "how much is bitcoin",
+        "worth",
+        "btc",
+        "eth",
+        "solana",
+        "trading at",
+        "market cap",
+        "xrp",
+        "dogecoin",
+        "cardano",
+        "bitcoin price",
+        "up or down today",
+    ],
     examples=[{"coins": ["BTC", "ethereum"], "currency": "usd"}],
     view=Table("prices", ["name", "symbol", "price", "change_24h_percent", "market_cap"]),
 )
@@ -95,7 +109,7 @@ async def crypto_price(
 
 @plugin.tool(
     title="Find a coin",
-    keywords=["look up", "token", "which coin", "symbol", "altcoin"],
+    keywords=["look up", "token", "which coin", "symbol", "altcoin", "coingecko id"],
     examples=[{"query": "uni"}],
     cache=900,
     view=Table("items"),
@@ -131,14 +145,13 @@ async def crypto_top(
         currency: The code of the currency to price them in, such as "usd" or "eur".
     """
     params = {"vs_currency": currency, "order": "market_cap_desc", "per_page": 250}
-    rows = exact_json(await ctx.http.get("/coins/markets", params=params, cache=60))
-    page = Page.of([to_quote(row) for row in rows], limit, cursor)
-    return Ranking(**dict(page), currency=currency.upper())
+    rows = json_list(await ctx.http.get("/coins/markets", params=params, cache=60))
+    return Ranking.of([to_quote(row) for row in rows], limit, cursor, currency=currency.upper())
 
 
 @plugin.tool(
     title="Trending coins",
-    keywords=["hot", "popular", "hype", "buzz", "memecoin"],
+    keywords=["hot", "popular", "hype", "buzz", "memecoin", "hot crypto", "talking about"],
     examples=[{}],
     cache=600,
     view=Table(),
@@ -151,7 +164,17 @@ async def crypto_trending(ctx: Context) -> list[TrendingCoin]:
 
 @plugin.tool(
     title="Coin price history",
-    keywords=["chart", "trend", "bitcoin last month", "performance", "gone up", "past year"],
+    keywords=[
+        "chart",
+        "trend",
+        "bitcoin last month",
+        "performance",
+        "gone up",
+        "past year",
+        "btc",
+        "crashed",
+        "this week",
+    ],
     examples=[{"coin": "bitcoin", "days": 3}],
     cache=300,
     view=LineChart("points", x="time", y=["price"]),

@@ -1,9 +1,10 @@
 """Finding the coins that people name, in few requests, since keyless callers get very few."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
-from pegboard import Choice, Context, NotFound, exact_json, fold
+from pegboard import Choice, Context, NotFound, fold, json_list
 from pegboard_crypto.models import Coin, Quote
 
 Row = dict[str, Any]
@@ -29,10 +30,14 @@ async def find_coins(ctx: Context, names: list[str], currency: str) -> dict[str,
         rows += await fetch_rows(ctx, currency, ids=",".join(ids))
 
     ranked = sorted({row["id"]: row for row in rows}.values(), key=standing)
+    called = defaultdict(list)
+    for row in ranked:
+        for key in {row["id"], as_id(fold(row["symbol"])), as_id(fold(row["name"]))}:
+            called[key].append(row)
     found = {}
     for name, word in words.items():
         # Exact matches only: the price of a coin with a similar name is a wrong price.
-        if matches := [row for row in ranked if is_called(row, word)]:
+        if word and (matches := called[as_id(word)]):
             found[name] = Choice(matches[0], matches[1 : 1 + MOST_RIVALS])
     if not found:
         raise NotFound(
@@ -45,18 +50,11 @@ async def find_coins(ctx: Context, names: list[str], currency: str) -> dict[str,
 async def fetch_rows(ctx: Context, currency: str, **filters: str) -> list[Row]:
     """The 250 largest coins that pass the filters, wrapped and staked ones included."""
     params = {"vs_currency": currency, "per_page": 250, "include_rehypothecated": True, **filters}
-    rows: list[Row] = exact_json(await ctx.http.get("/coins/markets", params=params, cache=60))
-    return rows
+    return json_list(await ctx.http.get("/coins/markets", params=params, cache=60))
 
 
 def as_id(word: str) -> str:
     return word.replace(" ", "-")
-
-
-def is_called(row: Row, word: str) -> bool:
-    return row["id"] == as_id(word) or (
-        bool(word) and word in map(fold, (row["symbol"], row["name"]))
-    )
 
 
 def standing(row: Row) -> float:
