@@ -7,6 +7,7 @@ from pegboard import (
     PermissionDenied,
     RateLimitExceeded,
     UpstreamError,
+    utc_now,
 )
 
 COINBASE = "https://api.exchange.coinbase.com/products/BTC-USD"
@@ -73,6 +74,7 @@ def test_krakens_ticker_says_that_its_change_is_todays(tools):
         ("BTCUSDT", "BTC/USDT", "XBTUSDT"),
         ("doge / eur", "DOGE/EUR", "XDGEUR"),
         ("PYUSD", "PYUSD/USD", "PYUSDUSD"),
+        ("BTCFDUSD", "BTC/FDUSD", "XBTFDUSD"),
         ("WBTC", "WBTC/USD", "WBTCUSD"),
         ("LUNA", "LUNA/USD", "LUNA2USD"),
     ],
@@ -147,7 +149,9 @@ def test_no_candles_and_no_such_interval(tools):
     arguments = {"pair": "BTC", "exchange": "coinbase"}
     tools.fails("exchange_candles", NotFound, "no 1d candles", **arguments)
     tools.fails("exchange_candles", InvalidArguments, "6h", interval="4h", **arguments)
-    tools.fails("exchange_candles", InvalidArguments, "2010", before="0001-01-01", **arguments)
+    tools.fails(
+        "exchange_candles", InvalidArguments, "not a time", before="0001-01-01", **arguments
+    )
 
 
 def test_order_book(tools):
@@ -187,3 +191,9 @@ def test_each_exchanges_errors(tools, exchange, status, body, error, says):
     for url in ("/Ticker", f"{COINBASE}/ticker", f"{BINANCE}/ticker/24hr"):
         tools.http.get(url).respond(status, json=body)
     tools.fails("exchange_ticker", error, says, pair="BTC", exchange=exchange)
+
+
+def test_a_time_in_the_future_means_the_latest_candles(tools):
+    route = serve_candles(tools, "coinbase", [SEPTEMBER_1 - 365 * DAY])
+    tools.ok("exchange_candles", pair="BTC", exchange="coinbase", before="2999-01-01")
+    assert route.calls.last.request.url.params["end"] <= utc_now().isoformat()

@@ -13,6 +13,7 @@ from pegboard import (
     NotFound,
     Plugin,
     parse_moment,
+    utc_now,
 )
 from pegboard_exchange import binance, coinbase, kraken
 from pegboard_exchange.models import (
@@ -24,7 +25,6 @@ from pegboard_exchange.models import (
     OrderBook,
     Pair,
     Ticker,
-    now,
 )
 
 plugin = Plugin(
@@ -75,7 +75,17 @@ async def exchange_ticker(
 
 @plugin.tool(
     title="Exchange candles",
-    keywords=["candlestick", "chart", "ohlcv", "klines", "bars", "hourly", "price action"],
+    keywords=[
+        "candlestick",
+        "chart",
+        "ohlcv",
+        "klines",
+        "bars",
+        "hourly",
+        "price action",
+        "ohlc",
+        "4h",
+    ],
     examples=[{"pair": "BTC/USD", "interval": "1d", "limit": 3}],
     cache=15,
     view=CandleChart("candles"),
@@ -102,7 +112,8 @@ async def exchange_candles(
     if interval not in source.INTERVALS:
         offered = ", ".join(source.INTERVALS)
         raise InvalidArguments(f"{exchange.title()} has no {interval} candles. Use {offered}.")
-    last = last_second_before(before) if before else None
+    # Never past the present, since Coinbase is asked for the period that leads up to it.
+    last = min(parse_moment(before) - dt.timedelta(seconds=1), utc_now()) if before else None
     found = await source.candles(ctx, market, interval, limit, last)
     candles = [candle for candle in found if not last or candle.time <= last]
     if not candles:
@@ -148,14 +159,8 @@ async def exchange_order_book(
         spread=asks[0].price - bids[0].price if bids and asks else None,
         bids=bids,
         asks=asks,
-        as_of=now(),
+        as_of=utc_now(),
     )
-
-
-def last_second_before(text: str) -> dt.datetime:
-    if (moment := parse_moment(text)).year < 2010:
-        raise InvalidArguments("No exchange has candles from before 2010. Give a later time.")
-    return moment - dt.timedelta(seconds=1)
 
 
 def to_levels(rows: list[list[Any]]) -> list[Level]:

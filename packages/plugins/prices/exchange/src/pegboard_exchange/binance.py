@@ -5,8 +5,16 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-from pegboard import Candle, Context, PermissionDenied, UpstreamError, from_unix, percent_change
-from pegboard_exchange.models import SECONDS, Config, Interval, Pair, Trading, now
+from pegboard import (
+    Candle,
+    Context,
+    PermissionDenied,
+    UpstreamError,
+    from_unix,
+    percent_change,
+    utc_now,
+)
+from pegboard_exchange.models import SECONDS, Config, Interval, Pair, Trading
 
 DEFAULT_QUOTE = "USDT"
 INTERVALS: Collection[str] = tuple(SECONDS)
@@ -31,7 +39,7 @@ async def ticker(ctx: Context[Config], pair: Pair) -> Trading:
 async def candles(
     ctx: Context[Config], pair: Pair, interval: Interval, limit: int, last: dt.datetime | None
 ) -> list[Candle]:
-    asked_at, end = now(), int(last.timestamp() * 1000) if last else None
+    asked_at, end = utc_now(), int(last.timestamp() * 1000) if last else None
     rows = await fetch(ctx, "klines", pair, interval=interval, limit=limit, endTime=end)
     return [
         Candle(

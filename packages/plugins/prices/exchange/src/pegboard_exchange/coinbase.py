@@ -5,8 +5,8 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-from pegboard import Candle, Context, exact_json, from_unix, percent_change, to_amount
-from pegboard_exchange.models import SECONDS, Config, Interval, Pair, Trading, now
+from pegboard import Candle, Context, exact_json, from_unix, percent_change, to_amount, utc_now
+from pegboard_exchange.models import SECONDS, Config, Interval, Pair, Trading
 
 DEFAULT_QUOTE = "USD"
 INTERVALS: Collection[str] = ("1m", "5m", "15m", "1h", "6h", "1d")
@@ -31,7 +31,7 @@ async def ticker(ctx: Context[Config], pair: Pair) -> Trading:
 async def candles(
     ctx: Context[Config], pair: Pair, interval: Interval, limit: int, last: dt.datetime | None
 ) -> list[Candle]:
-    length, asked_at = dt.timedelta(seconds=SECONDS[interval]), now()
+    length, asked_at = dt.timedelta(seconds=SECONDS[interval]), utc_now()
     span = length * min(limit, MOST_CANDLES)
     period = {"start": (last - span).isoformat(), "end": last.isoformat()} if last else {}
     rows = await fetch(ctx, "candles", pair, granularity=SECONDS[interval], **period)

@@ -5,8 +5,16 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
-from pegboard import Candle, Context, RateLimitExceeded, UpstreamError, from_unix, percent_change
-from pegboard_exchange.models import SECONDS, Config, Interval, Pair, Trading, now
+from pegboard import (
+    Candle,
+    Context,
+    RateLimitExceeded,
+    UpstreamError,
+    from_unix,
+    percent_change,
+    utc_now,
+)
+from pegboard_exchange.models import SECONDS, Config, Interval, Pair, Trading
 
 DEFAULT_QUOTE = "USD"
 INTERVALS: Collection[str] = ("1m", "5m", "15m", "1h", "4h", "1d", "1w")
@@ -26,7 +34,7 @@ async def ticker(ctx: Context[Config], pair: Pair) -> Trading:
         low_24h=row["l"][1],
         high_24h=row["h"][1],
         volume_24h=row["v"][1],
-        as_of=now(),
+        as_of=utc_now(),
     )
 
 

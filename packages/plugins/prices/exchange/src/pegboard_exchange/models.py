@@ -37,7 +37,7 @@ class Pair(NamedTuple):
     def parse(cls, text: str, default_quote: str) -> "Pair":
         name = text.strip().upper()
         # Run together, few endings are safe to split off: WBTC and PYUSD are coins.
-        found = re.fullmatch(r"([A-Z0-9]{3,}?)(USD[TC]?|EUR)", name) or re.fullmatch(
+        found = re.fullmatch(r"([A-Z0-9]{3,}?)(FDUSD|USD[TC]?|EUR)", name) or re.fullmatch(
             r"([A-Z0-9]+)(?: ?[/_ -] ?([A-Z0-9]+))?", name
         )
         if not found:
@@ -110,7 +110,3 @@ class Exchange(Protocol):
 
     async def order_book(self, ctx: Context[Config], pair: Pair, depth: int) -> Any:
         """Has "bids" and "asks", whose rows start with a price and a size."""
-
-
-def now() -> dt.datetime:
-    return dt.datetime.now(dt.UTC).replace(microsecond=0)
