@@ -1,6 +1,6 @@
 import pytest
 
-from pegboard import NotFound
+from pegboard import UpstreamError
 
 BINANCE = "https://fapi.binance.com"
 
@@ -63,7 +63,7 @@ def test_binances_open_interest(tools, replay, bitcoin):
 def test_binances_error_sent_as_a_success(tools, replay, bitcoin):
     replay("/fapi/v1/openInterest", "error_ticker_24hr_1")
     arguments = {"coins": ["BTC"], "exchange": "binance"}
-    tools.fails("derivatives_open_interest", NotFound, "Invalid symbol", **arguments)
+    tools.fails("derivatives_open_interest", UpstreamError, "Invalid symbol", **arguments)
 
 
 @pytest.mark.parametrize(

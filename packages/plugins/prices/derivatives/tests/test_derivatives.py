@@ -27,7 +27,7 @@ def binance(tools):
     common = {"markPrice": "0.01", "lastFundingRate": "0.0001", "time": NOON}
     rows = [
         common | {"symbol": symbol, "nextFundingTime": NOON + 4 * 3_600_000}
-        for symbol in ("BTCUSDT", "BTCUSDC", "1000PEPEUSDT", "1INCHUSDT")
+        for symbol in ("1000CATUSDT", "CATUSDT", "BTCUSDT", "BTCUSDC", "1000PEPEUSDT", "1INCHUSDT")
     ]
     rows.append(common | {"symbol": "BTCUSDT_261225", "lastFundingRate": "", "nextFundingTime": 0})
     rows.append(common | {"symbol": "OLDUSDT", "nextFundingTime": 0})
@@ -64,9 +64,10 @@ def test_binances_interval_varies_by_contract(tools, binance):
     assert (data["items"][0]["next_payment"], data["unknown"]) == ("2026-09-03T16:00:00Z", ["OLD"])
 
 
-def test_the_interval_is_never_guessed(tools, binance):
-    tools.http.get(f"{BINANCE}/fapi/v1/fundingInfo").respond(json={"code": -1000, "msg": "Down."})
-    tools.fails("derivatives_funding", UpstreamError, "Down", exchange="binance")
+@pytest.mark.parametrize(("body", "says"), [({"code": -1000, "msg": "Down."}, "Down"), ({}, "")])
+def test_the_interval_is_never_guessed(tools, binance, body, says):
+    tools.http.get(f"{BINANCE}/fapi/v1/fundingInfo").respond(json=body)
+    tools.fails("derivatives_funding", UpstreamError, says, exchange="binance")
 
 
 def test_a_delisted_coin_is_not_reported_as_zero(tools, hyperliquid):
@@ -119,6 +120,7 @@ def test_long_short(tools, binance):
 
     assert [(p["long_percent"], p["ratio"]) for p in data["points"]] == [(50, 1), (60, 1.5)]
     tools.fails("derivatives_long_short", NotFound, "no ratios", coin="PEPE")
+    tools.fails("derivatives_long_short", NotFound, "for CATUSDT", coin="CAT")
 
 
 def test_a_blocked_location(tools):

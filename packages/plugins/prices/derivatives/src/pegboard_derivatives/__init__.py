@@ -13,10 +13,10 @@ from pegboard import (
     Limit,
     LineChart,
     NotFound,
-    Page,
     Plugin,
     Table,
     from_unix,
+    json_list,
     map_all,
 )
 from pegboard_derivatives import binance, hyperliquid
@@ -76,7 +76,7 @@ async def derivatives_funding(
     chosen, unknown = choose(contracts, coins, exchange)
     rates = [Funding.of(contract, hours.get(contract.name, usual)) for contract in chosen]
     rates.sort(key=lambda rate: -abs(rate.yearly_percent))
-    return Listed(**dict(Page.of(rates, limit, cursor)), exchange=exchange, unknown=unknown)
+    return Listed.of(rates, limit, cursor, exchange=exchange, unknown=unknown)
 
 
 @plugin.tool(
@@ -110,7 +110,7 @@ async def derivatives_open_interest(
     else:
         raise InvalidArguments("Binance gives open interest coin by coin. Name the coins.")
     rows.sort(key=lambda row: -row.value)
-    return Listed(**dict(Page.of(rows, limit, cursor)), exchange=exchange, unknown=unknown)
+    return Listed.of(rows, limit, cursor, exchange=exchange, unknown=unknown)
 
 
 @plugin.tool(
@@ -135,8 +135,12 @@ async def derivatives_long_short(
         interval: The time between points.
     """
     chosen, _ = choose(await binance.fetch_contracts(ctx), [coin], "binance")
-    symbol = chosen[0].name
-    rows = await binance.fetch(ctx, RATIO_PATHS[group], symbol=symbol, period=interval, limit=limit)
+    # A contract that is sold in lots may be on another coin with the same ticker.
+    symbol = min(chosen, key=lambda contract: contract.coins_per_contract).name
+    reply = await binance.fetch(
+        ctx, RATIO_PATHS[group], symbol=symbol, period=interval, limit=limit
+    )
+    rows = json_list(reply)
     if not rows:
         raise NotFound(f"Binance has no ratios for {symbol} yet. Try a shorter interval.")
     points = [

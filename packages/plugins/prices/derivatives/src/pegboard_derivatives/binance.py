@@ -2,13 +2,13 @@
 
 import re
 from decimal import Decimal
-from typing import Any
 
-from pegboard import Context, NotFound, PermissionDenied, UpstreamError, from_unix
+import httpx
+
+from pegboard import Context, PermissionDenied, UpstreamError, from_unix, json_list
 from pegboard_derivatives.models import Contract
 
 USUAL_FUNDING_HOURS = 8
-INVALID_SYMBOL = -1121
 # Cheap coins trade in lots, as in 1000PEPEUSDT. 1INCH is a coin's own name.
 SYMBOL = re.compile(r"(?P<lot>10{3,}|1M(?=BABYDOGE))?(?P<coin>\w+)USDT")
 
@@ -24,7 +24,7 @@ async def fetch_contracts(ctx: Context) -> list[Contract]:
             next_funding=from_unix(row["nextFundingTime"] / 1000),
             as_of=from_unix(row["time"] / 1000),
         )
-        for row in await fetch(ctx, "/fapi/v1/premiumIndex")
+        for row in json_list(await fetch(ctx, "/fapi/v1/premiumIndex"))
         # Dated and closed contracts have no next payment.
         if (symbol := SYMBOL.fullmatch(row["symbol"])) and row["nextFundingTime"]
     ]
@@ -32,24 +32,23 @@ async def fetch_contracts(ctx: Context) -> list[Contract]:
 
 async def fetch_funding_hours(ctx: Context) -> dict[str, int]:
     """Only contracts whose terms were changed from the usual are listed."""
-    rows = await fetch(ctx, "/fapi/v1/fundingInfo")
+    rows = json_list(await fetch(ctx, "/fapi/v1/fundingInfo"))
     return {row["symbol"]: row["fundingIntervalHours"] for row in rows}
 
 
 async def fetch_open_interest(ctx: Context, contract: Contract) -> Decimal:
-    row = await fetch(ctx, "/fapi/v1/openInterest", symbol=contract.name)
-    return Decimal(row["openInterest"])
+    reply = await fetch(ctx, "/fapi/v1/openInterest", symbol=contract.name)
+    return Decimal(reply.json()["openInterest"])
 
 
-async def fetch(ctx: Context, path: str, **params: str | int) -> Any:
-    reply = await ctx.http.get(f"https://fapi.binance.com{path}", params=params, accept=(400, 451))
+async def fetch(ctx: Context, path: str, **params: str | int) -> httpx.Response:
+    reply = await ctx.http.get(f"https://fapi.binance.com{path}", params=params, accept=(451,))
     if reply.status_code == 451:
         raise PermissionDenied(
             "Binance does not serve this location. For funding and open interest, use "
             'exchange="hyperliquid".'
         )
     body = reply.json()
-    if isinstance(body, dict) and "code" in body:
-        error = NotFound if body["code"] == INVALID_SYMBOL else UpstreamError
-        raise error(f"Binance futures answered: {body['msg']} Check the coin's ticker.")
-    return body
+    if isinstance(body, dict) and "code" in body:  # sent with HTTP 200
+        raise UpstreamError(f"Binance futures answered: {body['msg']} Try again later.")
+    return reply

@@ -3,7 +3,7 @@
 import datetime as dt
 from decimal import Decimal
 
-from pegboard import Context
+from pegboard import Context, utc_now
 from pegboard_derivatives.models import Contract
 
 FUNDING_HOURS = 1
@@ -12,7 +12,7 @@ FUNDING_HOURS = 1
 async def fetch_contracts(ctx: Context) -> tuple[list[Contract], dict[str, Decimal]]:
     """The live contracts, and the open interest of each by its name."""
     reply = await ctx.http.post("/info", json={"type": "metaAndAssetCtxs"}, read_only=True)
-    now = dt.datetime.now(dt.UTC).replace(microsecond=0)
+    now = utc_now()
     meta, states = reply.json()
     contracts, sizes = [], {}
     # The lists are joined by position, so nothing may be dropped before they are paired.
