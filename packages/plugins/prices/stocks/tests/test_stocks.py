@@ -206,9 +206,16 @@ def test_dividends_scale_the_whole_candle(tools):
 
 @pytest.mark.parametrize("period", [{"start": "0001-01-01"}, {"end": "9999-12-30"}])
 def test_dates_at_the_ends_of_the_calendar(tools, period):
-    tools.fails("stocks_history", InvalidArguments, "between", symbol="AAPL", **period)
+    tools.fails("stocks_history", InvalidArguments, "not a time", symbol="AAPL", **period)
 
 
 def test_a_period_with_no_trading(tools):
     serve(tools, "AAPL", days(200))
     tools.fails("stocks_history", NotFound, symbol="AAPL", start="2026-09-05", end="2026-09-06")
+
+
+@pytest.mark.parametrize("interval", ["1d", "1w", "1mo"])
+def test_the_change_does_not_depend_on_the_interval(tools, interval):
+    serve(tools, "AAPL", days(50, 100, 150, 180, 200, None, None, 220, first="2026-08-31T09:30"))
+    period = {"start": "2026-09-01", "end": "2026-09-07", "interval": interval}
+    assert tools.ok("stocks_history", symbol="AAPL", **period)["change_percent"] == 120

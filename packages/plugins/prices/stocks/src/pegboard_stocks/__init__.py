@@ -59,7 +59,21 @@ Name = Annotated[str, Field(min_length=1, max_length=100)]
 
 @plugin.tool(
     title="Stock quotes",
-    keywords=["share price", "trading at", "up or down today", "s&p 500", "nasdaq", "dow", "gold"],
+    keywords=[
+        "share price",
+        "trading at",
+        "up or down today",
+        "s&p 500",
+        "nasdaq",
+        "dow",
+        "gold",
+        "oil price",
+        "silver",
+        "ftse 100",
+        "dax",
+        "tesla",
+        "nvidia",
+    ],
     examples=[{"symbols": ["AAPL", "VOD.L"]}],
     cache=30,
     view=Table("quotes", ["symbol", "name", "price", "currency", "change_percent", "as_of"]),
@@ -82,7 +96,17 @@ async def stocks_quote(
 
 @plugin.tool(
     title="Stock price history",
-    keywords=["chart", "performance", "past year", "closing price", "candles", "ohlc", "return"],
+    keywords=[
+        "chart",
+        "performance",
+        "past year",
+        "closing price",
+        "candles",
+        "ohlc",
+        "return",
+        "year to date",
+        "ytd",
+    ],
     examples=[{"symbol": "AAPL", "start": "2026-09-01", "end": "2026-09-03"}],
     cache=60,
     view=CandleChart("candles"),
@@ -105,8 +129,6 @@ async def stocks_history(
         dividends: Lower earlier prices by the dividends paid since, to show the total return.
     """
     begin, stop = time_range(start, end)
-    if begin.year < 1800 or stop.year > 2200:
-        raise InvalidArguments("Give dates between the years 1800 and 2200.")
     first = period_start(begin.date(), interval)
     found = await find_listing(ctx, symbol)
     # A day to spare at each end, since the exchange's time zone is not known yet.
@@ -127,13 +149,15 @@ async def stocks_history(
         raise NotFound(f"{chart.listing.symbol} has no prices for those days. Try a longer period.")
     if len(candles) > MOST_CANDLES:
         raise InvalidArguments(f"That is over {MOST_CANDLES} candles. Choose a longer interval.")
+    # From the days, since a week's or a month's first close would leave that period out.
+    closes = [day.close for day in wanted if day.time.date() >= begin.date()]
     return History(
         **dict(chart.listing),
         currency=chart.currency,
         time_zone=chart.zone.key,
         interval=interval,
         includes_dividends=dividends,
-        change_percent=percent_change(candles[0].close, candles[-1].close) if candles[1:] else None,
+        change_percent=percent_change(closes[0], closes[-1]) if closes[1:] else None,
         candles=candles,
         rivals=found.rivals,
     )

@@ -43,6 +43,6 @@ class History(Listing):
     time_zone: str = Field(description="The exchange's. A candle is dated by its local day.")
     interval: str
     includes_dividends: bool
-    change_percent: float | None = Field(description="From the first close to the last.")
+    change_percent: float | None = Field(description="From the first day's close to the last's.")
     candles: list[Candle]
     rivals: list[Listing] = Field(description="Other listings that a name could have meant.")

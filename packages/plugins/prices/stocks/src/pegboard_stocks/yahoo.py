@@ -18,6 +18,7 @@ from pegboard import (
     find_zone,
     from_unix,
     percent_change,
+    utc_now,
 )
 from pegboard_stocks.models import Listing, Quote
 
@@ -163,7 +164,7 @@ class Chart:
         if day < self._local(session["start"]).date():
             return True
         closing = self._local(session["end"])
-        return day <= closing.date() and dt.datetime.now(dt.UTC) >= closing + SETTLING
+        return day <= closing.date() and utc_now() >= closing + SETTLING
 
     def _stated(self, field: str) -> Decimal | None:
         value = self.meta.get(field)
