@@ -15,6 +15,8 @@ def tickers(tools):
         (3, "F", "FORD MOTOR CO"),
         (4, "FORD", "Forward Industries"),
         (5, "MCD", "MCDONALDS CORP"),
+        (6, "BAC", "BANK OF AMERICA CORP /DE/"),
+        (7, "DE", "DEERE & CO"),
     ]
     body = {n: {"cik_str": c, "ticker": t, "title": name} for n, (c, t, name) in enumerate(rows)}
     return tools.http.get("https://www.sec.gov/files/company_tickers.json").respond(json=body)
@@ -105,6 +107,7 @@ def test_a_refusal_is_explained(tools, tickers):
         ("BRK.A", 2, []),
         ("berkshire", 2, []),
         ("McDonald's", 5, []),
+        ("de", 7, []),
         ("aapl", 320193, []),
         ("77", 77, []),
     ],

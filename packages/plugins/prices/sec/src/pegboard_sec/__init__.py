@@ -70,7 +70,18 @@ async def sec_company(ctx: Context[Config], company: Name) -> Company:
 
 @plugin.tool(
     title="Company filings",
-    keywords=["10-k", "10-q", "8-k", "insider trades", "proxy statement", "prospectus", "13f"],
+    keywords=[
+        "10-k",
+        "10-q",
+        "8-k",
+        "insider trades",
+        "proxy statement",
+        "prospectus",
+        "13f",
+        "quarterly report",
+        "ipo",
+        "s-1",
+    ],
     examples=[{"company": "AAPL", "forms": ["10-K"]}],
     view=Table("items", ["filed", "form", "period", "url"]),
 )
@@ -116,7 +127,17 @@ async def sec_filings(
 
 @plugin.tool(
     title="Company financials",
-    keywords=["earnings", "sales", "balance sheet", "income statement", "eps", "cash flow"],
+    keywords=[
+        "earnings",
+        "sales",
+        "balance sheet",
+        "income statement",
+        "eps",
+        "cash flow",
+        "shares outstanding",
+        "net income",
+        "fundamentals",
+    ],
     examples=[{"company": "AAPL", "metric": "revenue"}],
     view=Table("items", ["start", "end", "value", "first_reported", "form"]),
 )
@@ -150,9 +171,15 @@ async def sec_facts(
         )
     if "shares" in unit:
         notes.append("Figures filed before a stock split are not adjusted for it.")
-    page = Page.of(facts, limit, cursor)
-    return Facts(
-        **dict(page), cik=cik, name=record["entityName"], rivals=rivals, unit=unit, notes=notes
+    return Facts.of(
+        facts,
+        limit,
+        cursor,
+        cik=cik,
+        name=record["entityName"],
+        rivals=rivals,
+        unit=unit,
+        notes=notes,
     )
 
 

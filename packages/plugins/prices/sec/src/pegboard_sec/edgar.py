@@ -8,6 +8,8 @@ from pegboard_sec.models import Config, Filer
 
 TICKERS = "https://www.sec.gov/files/company_tickers.json"
 MOST_RIVALS = 3
+# Apostrophes, and the state that ends a name such as "BANK OF AMERICA CORP /DE/".
+NOISE = re.compile("['\u2019]|/ ?[a-z]{2}/?$")
 
 
 async def fetch(ctx: Context[Config], url: str, cache: float = 600) -> Any:
@@ -41,4 +43,4 @@ async def find_cik(ctx: Context[Config], company: str) -> tuple[str, list[Filer]
 
 def words(name: str) -> str:
     """Without punctuation, and with a space at each end so that only whole words match."""
-    return " {} ".format(" ".join(re.findall(r"\w+", re.sub("['\u2019]", "", fold(name)))))
+    return " {} ".format(" ".join(re.findall(r"\w+", NOISE.sub("", fold(name)))))
