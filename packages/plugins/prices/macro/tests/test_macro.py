@@ -69,6 +69,7 @@ def test_a_range_of_years(tools):
     [
         ("UK", "GBR", []),
         ("U.S.", "USA", []),
+        ("U.S.A.", "USA", []),
         ("Niger", "NER", []),
         ("Congo", "COD", ["Congo, Rep."]),
     ],

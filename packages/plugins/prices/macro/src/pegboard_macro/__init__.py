@@ -46,7 +46,7 @@ Year = Annotated[int, Field(ge=1600, le=2200)]
 
 @plugin.tool(
     title="Find economic data",
-    keywords=["indicator", "dataset", "debt", "trade", "poverty", "emissions", "wages"],
+    keywords=["indicator", "dataset", "debt", "trade", "poverty", "emissions", "wages", "literacy"],
     examples=[{"query": "inflation"}],
     view=Table("items", ["id", "title"]),
 )
@@ -70,7 +70,20 @@ async def macro_search(
 
 @plugin.tool(
     title="Economic data series",
-    keywords=["economy", "cpi", "interest rate", "population", "treasury yield", "recession"],
+    keywords=[
+        "economy",
+        "cpi",
+        "interest rate",
+        "population",
+        "treasury yield",
+        "recession",
+        "fed funds rate",
+        "mortgage rates",
+        "cost of living",
+        "how many people live in",
+        "jobless",
+        "life expectancy",
+    ],
     examples=[{"series": "inflation", "country": "Germany", "limit": 3}],
     view=LineChart("points", x="period", y=["value"]),
 )

@@ -20,7 +20,7 @@ EVERYDAY_SERIES = {
 # Names that the World Bank does not use. Left to a search, "UK" would find Ukraine.
 EVERYDAY_COUNTRIES = {
     **dict.fromkeys(("uk", "britain", "great britain"), "GBR"),
-    **dict.fromkeys(("america", "united states of america"), "USA"),
+    **dict.fromkeys(("us", "usa", "america", "united states of america"), "USA"),
     **dict.fromkeys(("korea", "south korea"), "KOR"),
     "north korea": "PRK",
     "czech republic": "CZE",
@@ -72,7 +72,7 @@ async def series(ctx: Context, name: str, country: str) -> Series:
 
 async def find_country(ctx: Context, name: str) -> Choice[Any]:
     _, rows = await fetch(ctx, "/country")
-    name = EVERYDAY_COUNTRIES.get(fold(name).replace(".", ""), name.replace("U.S.", "US"))
+    name = EVERYDAY_COUNTRIES.get(fold(name).replace(".", ""), name)
     return best_match(name, rows, lambda r: (r["name"], r["id"], r["iso2Code"]), what="country")
 
 
