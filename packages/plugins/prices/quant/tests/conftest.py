@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pegboard import Candle, Plugin
+from pegboard import Candle, NotFound, Plugin
 
 MONDAY = datetime(2025, 1, 6, tzinfo=UTC)
 
@@ -38,6 +38,11 @@ class Markets:
         opens = [round(close * dice.lognormvariate(0, 0.01), 2) for close in closes[:-1]]
         return self.list(symbol, closes[1:], opens)
 
+    def find(self, symbol):
+        if symbol not in self.candles:
+            raise NotFound(f"Nothing is listed as {symbol!r}. Check the symbol.")
+        return self.candles[symbol]
+
     def plugins(self):
         exchange, stocks = Plugin("exchange"), Plugin("stocks")
 
@@ -45,14 +50,14 @@ class Markets:
         def exchange_candles(pair: str, exchange: str, interval: str, limit: int) -> dict:
             """The listed candles."""
             self.calls.append((pair, exchange, interval, limit))
-            return {"pair": pair, "currency": "USD", "candles": self.candles[pair][-limit:]}
+            return {"pair": pair, "currency": "USD", "candles": self.find(pair)[-limit:]}
 
         @stocks.tool
         def stocks_history(symbol: str, start: str, interval: str, dividends: bool) -> dict:
             """The listed candles."""
             self.calls.append((symbol, start, interval, dividends))
             listing = {"symbol": symbol, "name": None, "kind": "EQUITY", "currency": "USD"}
-            return listing | {"candles": self.candles[symbol]}
+            return listing | {"candles": self.find(symbol)}
 
         return exchange, stocks
 

@@ -47,3 +47,8 @@ def test_compounding(tools, compounding, rate, balance):
         "quant_compound", initial=1000, rate_percent=rate, years=1, compounding=compounding
     )
     assert data["final_balance"] == balance
+
+
+def test_half_a_cent_of_interest_rounds_up(tools):
+    data = tools.ok("quant_loan", principal=1506, rate_percent=7, months=1)  # exactly 8.785
+    assert data["total_interest"] == "8.79"

@@ -234,7 +234,17 @@ async def quant_correlation(
 
 @plugin.tool(
     title="Loan payments",
-    keywords=["mortgage", "car loan", "amortization", "borrow", "pay off early", "repayment"],
+    keywords=[
+        "mortgage",
+        "car loan",
+        "amortization",
+        "borrow",
+        "pay off early",
+        "repayment",
+        "afford a house",
+        "debt",
+        "calculator",
+    ],
     examples=[{"principal": 20000, "rate_percent": 6, "months": 48}],
     view=Table("years"),
 )
@@ -257,7 +267,15 @@ def quant_loan(
 
 @plugin.tool(
     title="Compound growth",
-    keywords=["retirement", "future value", "invest every month", "nest egg", "apy"],
+    keywords=[
+        "retirement",
+        "future value",
+        "invest every month",
+        "nest egg",
+        "apy",
+        "pension",
+        "calculator",
+    ],
     examples=[{"initial": 10000, "rate_percent": 5, "years": 10, "monthly_deposit": 200}],
     view=LineChart("years", x="year", y=["balance", "paid_in"]),
 )

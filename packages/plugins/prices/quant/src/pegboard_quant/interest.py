@@ -55,7 +55,7 @@ def amortize(principal: Decimal, yearly_rate: Decimal, months: int, extra: Decim
         if month % 12 == 0:
             years.append(LoanYear(year=month // 12 + 1, balance=balance))
         month += 1
-        interest = cents(balance * rate)
+        interest = cents(balance * yearly_rate / 12)  # divided last, so a half cent is exact
         # The last payment settles what rounding to cents has left over.
         repaid = balance if month == months else min(payment + extra - interest, balance)
         balance -= repaid
