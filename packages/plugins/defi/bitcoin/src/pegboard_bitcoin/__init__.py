@@ -2,7 +2,7 @@
 
 import math
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -17,6 +17,7 @@ from pegboard import (
     exact_json,
     from_base_units,
     from_unix,
+    utc_now,
 )
 
 plugin = Plugin(
@@ -40,7 +41,7 @@ TYPICAL_VBYTES = 141  # one SegWit input and two outputs
 
 
 class Reading(BaseModel):
-    as_of: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    as_of: datetime = Field(default_factory=utc_now)
 
 
 class Address(Reading):
@@ -113,7 +114,7 @@ async def bitcoin_address(ctx: Context, address: Text) -> Address:
 
 @plugin.tool(
     title="Bitcoin transaction",
-    keywords=["stuck", "pending", "arrived", "track payment", "hash"],
+    keywords=["stuck", "pending", "arrived", "track payment", "hash", "confirmations"],
     examples=[{"txid": "5e" * 32}],
     view=Card("txid"),
 )
