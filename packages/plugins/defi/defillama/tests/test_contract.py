@@ -34,7 +34,7 @@ def test_the_specs_examples(tools, recordings):
     pool = first("defillama_yields", "https://yields.llama.fi/pools", "pools")
     assert (pool["apy_percent"], pool["mean_30d_apy_percent"]) == (2.84, 2.74)
     coin = first("defillama_stablecoins", "https://stablecoins.llama.fi/stablecoins", "stablecoins")
-    assert (coin["circulating"], coin["off_peg_percent"]) == ("159510682148", 0.1)
+    assert (coin["market_cap_usd"], coin["off_peg_percent"]) == ("159510682148", 0.1)
 
 
 def test_the_specs_price_is_exact(tools, recordings):

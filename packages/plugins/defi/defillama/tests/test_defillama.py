@@ -242,3 +242,14 @@ def test_tokens_left_out_are_named(tools):
 @pytest.mark.parametrize("token", ["ETH", "base:0x1,base:0x2", "base:a/b"])
 def test_a_ticker_is_not_priced(tools, token):
     tools.fails("defillama_prices", InvalidArguments, "chain:address", tokens=[token])
+
+
+@pytest.mark.parametrize(("price", "off_peg"), [(1.12, None), (0.9, -10)])
+def test_interest_in_a_stablecoins_price_is_not_a_lost_peg(tools, price, off_peg):
+    coin = {"name": "Yield Dollar", "symbol": "YUSD", "circulating": {"peggedUSD": 56e7}}
+    body = {"peggedAssets": [coin | {"price": price, "yieldBearing": True}]}
+    tools.http.get("https://stablecoins.llama.fi/stablecoins").respond(json=body)
+
+    (row,) = tools.ok("defillama_stablecoins")["items"]
+
+    assert (row["market_cap_usd"], row["off_peg_percent"]) == ("560000000", off_peg)

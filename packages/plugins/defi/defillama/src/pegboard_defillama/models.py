@@ -72,10 +72,11 @@ class Stablecoin(BaseModel):
     name: str
     symbol: str
     backing: str | None
-    circulating: Amount | None = Field(description="In coins, each meant to be worth a dollar.")
-    change_7d_percent: float | None
+    yield_bearing: bool = Field(description="It earns interest, so its price may be meant to rise.")
+    market_cap_usd: Amount | None
+    change_7d_percent: float | None = Field(description="Of the number of coins.")
     price_usd: Amount | None
-    off_peg_percent: float | None
+    off_peg_percent: float | None = Field(description="None if it bears yield and is above $1.")
 
 
 class Flow(BaseModel):

@@ -10,7 +10,6 @@ from pegboard import (
     Cursor,
     Limit,
     NotFound,
-    Page,
     Table,
     best_match,
     fold,
@@ -85,7 +84,7 @@ async def defillama_protocols(
         )
         for row in largest_first(rows, tvl)
     ]
-    return Ranking(**dict(Page.of(ranked, limit, cursor)), as_of=as_of)
+    return Ranking.of(ranked, limit, cursor, as_of=as_of)
 
 
 @plugin.tool(
@@ -140,7 +139,7 @@ async def defillama_protocol(ctx: Context, name: Name) -> Protocol:
 
 @plugin.tool(
     title="Largest chains",
-    keywords=["biggest", "layer 2", "networks", "ecosystem", "total value locked"],
+    keywords=["biggest", "layer 2", "networks", "ecosystem", "total value locked", "l2"],
     examples=[{"limit": 2}],
     view=Table("items"),
 )
@@ -158,7 +157,7 @@ async def defillama_chains(
         rows = [row for row in rows if row.name in names]
     chains = [Chain(name=row.name, tvl_usd=whole(row.tvl)) for row in rows]
     ranked = largest_first(chains, lambda chain: chain.tvl_usd)
-    return Ranking(**dict(Page.of(ranked, limit, cursor)), as_of=as_of)
+    return Ranking.of(ranked, limit, cursor, as_of=as_of)
 
 
 @plugin.tool(
@@ -224,5 +223,4 @@ def flows(
         for row in largest_first(overview.protocols, lambda row: row.total24h)
         if fold(name or "") in fold(row.name)
     ]
-    page = dict(Page.of(ranked, limit, cursor))
-    return Flows(**page, as_of=as_of, market_usd_24h=whole(overview.total24h))
+    return Flows.of(ranked, limit, cursor, as_of=as_of, market_usd_24h=whole(overview.total24h))

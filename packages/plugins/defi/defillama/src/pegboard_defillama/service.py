@@ -4,14 +4,14 @@ One protocol can be 30 MB of daily token balances. msgspec skips every field tha
 here without building it, where `json.loads` would take several times the reply's size.
 """
 
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct, field
 
-from pegboard import Context, NotFound, UpstreamError, in_thread
+from pegboard import Context, NotFound, UpstreamError, in_thread, utc_now
 
 T = TypeVar("T")
 KEPT_SECONDS = 300
@@ -85,6 +85,7 @@ class PeggedAsset(Struct, rename="camel"):
     circulating: Supply
     circulating_prev_week: Supply | int = 0  # the service's 0 means that it has no record
     peg_mechanism: str | None = None
+    yield_bearing: bool = False
     price: Decimal | None = None
 
     @property
@@ -125,7 +126,7 @@ async def fetch(
             url, path=path or {}, params=params or {}, max_bytes=LARGEST_REPLY
         )
         value = await in_thread(lambda: msgspec.json.decode(reply.content, type=shape))
-        return value, datetime.now(UTC).replace(microsecond=0)
+        return value, utc_now()
 
     return await ctx.remember(f"{url} {path} {params}", download, seconds=KEPT_SECONDS)
 

@@ -11,7 +11,6 @@ from pegboard import (
     Cursor,
     InvalidArguments,
     Limit,
-    Page,
     Table,
     exact_json,
     fold,
@@ -93,7 +92,7 @@ async def defillama_yields(
         for row in largest_first(rows, lambda row: row.apy)
         if outliers or not row.outlier
     ]
-    return Ranking(**dict(Page.of(ranked, limit, cursor)), as_of=as_of)
+    return Ranking.of(ranked, limit, cursor, as_of=as_of)
 
 
 @plugin.tool(
@@ -118,16 +117,17 @@ async def defillama_stablecoins(
             name=row.name,
             symbol=row.symbol,
             backing=row.peg_mechanism,
-            circulating=whole(row.circulating.dollars),
+            yield_bearing=row.yield_bearing,
+            market_cap_usd=whole(row.circulating.dollars),
             change_7d_percent=percent_change(row.week_ago, row.circulating.dollars),
             price_usd=row.price,
-            off_peg_percent=percent_change(Decimal(1), row.price),
+            off_peg_percent=off_peg_percent(row),
         )
         for row in listed.pegged_assets
         if row.circulating.dollars and fold(name or "") in fold(f"{row.name} {row.symbol}")
     ]
-    ranked = largest_first(coins, lambda coin: coin.circulating)
-    return Ranking(**dict(Page.of(ranked, limit, cursor)), as_of=as_of)
+    ranked = largest_first(coins, lambda coin: coin.market_cap_usd)
+    return Ranking.of(ranked, limit, cursor, as_of=as_of)
 
 
 @plugin.tool(
@@ -162,6 +162,13 @@ async def defillama_prices(
         ],
         unpriced=[token for token, key in keys.items() if key not in coins],
     )
+
+
+def off_peg_percent(coin: service.PeggedAsset) -> float | None:
+    """Interest that has built up in a coin's price is no loss of its peg."""
+    if coin.yield_bearing and coin.price and coin.price > 1:
+        return None
+    return percent_change(Decimal(1), coin.price)
 
 
 def price_key(token: str) -> str:
