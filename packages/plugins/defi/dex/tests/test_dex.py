@@ -106,9 +106,10 @@ def test_a_quote_token_does_not_get_the_base_tokens_price(tools):
     assert (pool["price_usd"], pool["change_24h_percent"]) == ("120", None)
 
 
-def test_no_pool_and_a_damaged_reply(tools):
+@pytest.mark.parametrize("damaged", [{"error": "busy"}, {}])
+def test_no_pool_and_a_damaged_reply(tools, damaged):
     tools.http.get(f"/token-pairs/v1/base/{BONK}").respond(json=[])
-    tools.http.get(f"/token-pairs/v1/solana/{BONK}").respond(json={"error": "busy"})
+    tools.http.get(f"/token-pairs/v1/solana/{BONK}").respond(json=damaged)
     tools.fails("dex_pools", NotFound, "no pool", token=BONK, chain="base")
     tools.fails("dex_pools", UpstreamError, token=BONK, chain="solana")
 

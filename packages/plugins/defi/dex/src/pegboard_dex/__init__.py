@@ -19,10 +19,12 @@ from pegboard import (
     Table,
     exact_json,
     from_unix,
+    json_list,
+    utc_now,
 )
 from pegboard_dex.models import Candles, Matches, Pools, Trade
 from pegboard_dex.names import chain_name, checked_address, network_name, same_address
-from pegboard_dex.services import GECKO, gecko_pools, now, screener_pool, screener_token
+from pegboard_dex.services import GECKO, gecko_pools, screener_pool, screener_token
 
 plugin = Plugin(
     "dex",
@@ -57,7 +59,14 @@ BONK_POOL = "5zpyutJu9ee6jFymDGoK7F6S5Kczqtc9FomP3ueKuyA9"
 
 @plugin.tool(
     title="Find a token",
-    keywords=["contract address", "look up", "which chain", "copycat", "symbol"],
+    keywords=[
+        "contract address",
+        "look up",
+        "which chain",
+        "copycat",
+        "symbol",
+        "memecoin address",
+    ],
     examples=[{"query": "BONK"}],
     cache=30,
     view=Table("items"),
@@ -80,8 +89,10 @@ async def dex_search(
             pairs_of[pair["chainId"], pair["baseToken"]["address"]].append(pair)
     tokens = [screener_token(pairs) for pairs in pairs_of.values()]
     tokens.sort(key=lambda token: (bool(token.warning), -(token.volume_24h_usd or 0)))
-    return Matches(
-        **dict(Page.of(tokens, limit, cursor)),
+    return Matches.of(
+        tokens,
+        limit,
+        cursor,
         note="None of these is verified, volume can be faked, and the real token may be missing. "
         "Confirm the address with the user or the project's own site.",
     )
@@ -109,7 +120,7 @@ async def dex_pools(
     )
     pools = [
         screener_pool(pair, token)
-        for pair in exact_json(reply)
+        for pair in json_list(reply)
         if pair["chainId"] == chain
         and any(same_address(token, pair[side]["address"]) for side in ("baseToken", "quoteToken"))
     ]
@@ -118,7 +129,7 @@ async def dex_pools(
             f"DEX Screener has no pool for {token} on {chain}. Check the chain with dex_search."
         )
     pools.sort(key=lambda pool: (bool(pool.warning), -(pool.volume_24h_usd or 0)))
-    return Pools(**dict(Page.of(pools, limit, cursor)), as_of=now())
+    return Pools.of(pools, limit, cursor, as_of=utc_now())
 
 
 @plugin.tool(
@@ -196,7 +207,7 @@ async def dex_candles(
             low=low,
             close=last,
             volume=volume,
-            finished=start + seconds <= now().timestamp(),
+            finished=start + seconds <= utc_now().timestamp(),
         )
         for start, first, high, low, last, volume in sorted(
             body["data"]["attributes"]["ohlcv_list"]

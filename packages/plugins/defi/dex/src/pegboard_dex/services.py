@@ -1,16 +1,16 @@
 """Reading pools from DEX Screener and GeckoTerminal."""
 
-from datetime import UTC, datetime
-from decimal import Context as Precision
+import decimal
 from decimal import Decimal
 from typing import Any
 
-from pegboard import Context, cursor_number, exact_json, from_unix, shorten, to_amount
+from pegboard import Context, cursor_number, exact_json, from_unix, shorten, to_amount, utc_now
 from pegboard_dex.models import Pool, Pools, Token, dollars, warning_for
 from pegboard_dex.names import chain_name, network_name, same_address
 
 GECKO = "https://api.geckoterminal.com/api/v2"
 GECKO_PAGE, GECKO_MOST = 20, 200
+FOUR_DIGITS = decimal.Context(prec=4)
 
 
 def screener_figure(pair: dict[str, Any], group: str, name: str) -> Decimal | None:
@@ -43,7 +43,7 @@ def screener_pool(pair: dict[str, Any], token: str) -> Pool:
     if not same_address(token, base["address"]):
         in_quote = to_amount(pair.get("priceNative"))
         # Both come with as few as four digits.
-        price = Precision(prec=4).divide(price, in_quote) if price and in_quote else None
+        price = FOUR_DIGITS.divide(price, in_quote) if price and in_quote else None
         change = None
     liquidity = screener_figure(pair, "liquidity", "usd")
     volume = screener_figure(pair, "volume", "h24")
@@ -100,8 +100,4 @@ async def gecko_pools(
     pools = [gecko_pool(row) for row in rows[skip : skip + limit]]
     end = start + len(pools)
     more = skip + limit < len(rows) or (len(rows) == GECKO_PAGE and end < GECKO_MOST)
-    return Pools(items=pools, next_cursor=str(end) if more else None, as_of=now())
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+    return Pools(items=pools, next_cursor=str(end) if more else None, as_of=utc_now())
