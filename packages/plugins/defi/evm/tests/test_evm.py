@@ -258,6 +258,11 @@ def test_etherscans_errors_arrive_as_http_200(tools, message, result, error):
     tools.fails("evm_transfers", error, result or message, address=WALLET)
 
 
+def test_a_result_that_is_no_list_is_not_an_empty_history(tools):
+    etherscan(tools, "")
+    tools.fails("evm_transfers", UpstreamError, address=WALLET)
+
+
 def test_history_needs_a_key(tools):
     tools.fails("evm_transfers", NotConfigured, "pegboard login evm", address=WALLET)
 

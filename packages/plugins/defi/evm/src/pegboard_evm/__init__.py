@@ -68,7 +68,7 @@ USDC = "0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"
 
 @plugin.tool(
     title="Coin balance",
-    keywords=["wallet", "ether", "funds", "how much", "bnb", "avax"],
+    keywords=["wallet", "ether", "funds", "how much", "bnb", "avax", "metamask"],
     examples=[{"address": WALLET}],
     view=Card("balance"),
 )

@@ -31,7 +31,7 @@ async def ask(ctx: Context[Config], chain: Chain, **params: Any) -> list[dict[st
     body = (await ctx.http.get("/api", params={"chainid": NETWORKS[chain].id, **params})).json()
     # Every answer is HTTP 200, and an empty list has status "0", as an error does.
     empty = body["result"] == [] and re.fullmatch(r"No .+ found", body["message"])
-    if body["status"] == "1" or empty:
+    if (body["status"] == "1" and isinstance(body["result"], list)) or empty:
         rows: list[dict[str, Any]] = body["result"]
         return rows
     reason = str(body["result"] or body["message"]).rstrip(".")

@@ -1,16 +1,16 @@
 """What the tools return."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pegboard import Amount
+from pegboard import Amount, utc_now
 
 
 class Reading(BaseModel):
     chain: str
-    as_of: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    as_of: datetime = Field(default_factory=utc_now)
 
 
 class Balance(Reading):
