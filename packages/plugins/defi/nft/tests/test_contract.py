@@ -16,7 +16,8 @@ def replay(tools, recordings, path, name):
 )
 def test_collections(tools, recordings, name, title, verified, supply):
     replay(tools, recordings, "/collections/any", f"collection_{name}")
-    replay(tools, recordings, "/collections/any/stats", "collection_stats_civitas")
+    slug = recordings.json(f"crypto/opensea/collection_{name}.json")["collection"]
+    replay(tools, recordings, f"/collections/{slug}/stats", "collection_stats_civitas")
 
     data = tools.ok("nft_collection", collection="opensea.io/collection/any")
 

@@ -87,3 +87,19 @@ def test_wallet_pages_and_keeps_long_ids(tools):
 
     assert (first["items"][0]["name"], rest["items"][0]["token_id"]) == ("Crane #7", str(2**255))
     tools.fails("nft_wallet", InvalidArguments, "solana", address=WALLET, chain="solana")
+
+
+@pytest.mark.parametrize(("name", "floor"), [("Paper Cranes", "42.1"), ("Tin Robots", "0.01")])
+def test_an_imitator_with_the_short_name_loses_to_a_verified_namesake(tools, name, floor):
+    copy = about("cranes", "Cranes", "not_requested")
+    results = [{"type": "collection", "collection": hit} for hit in (about(name=name), copy)]
+    total = {"floor_price": 0.01, "floor_price_symbol": "ETH", "num_owners": 3, "sales": 1}
+    tools.http.get("/search").respond(json={"results": results})
+    tools.http.get("/collections/cranes").respond(json=copy)
+    tools.http.get("/collections/cranes/stats").respond(json={"total": total, "intervals": []})
+    collection_is(tools, 42.1, "POL")
+
+    data = tools.ok("nft_collection", collection="Cranes")
+
+    assert data["floor_price"] == floor
+    assert {data["slug"], *data["other_matches"]} == {"cranes", "papercranes"}

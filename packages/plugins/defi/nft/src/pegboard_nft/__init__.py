@@ -1,7 +1,7 @@
 """NFT collections and holdings, from OpenSea."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
@@ -20,7 +20,9 @@ from pegboard import (
     Table,
     best_match,
     exact_json,
+    fold,
     shorten,
+    utc_now,
 )
 
 plugin = Plugin(
@@ -87,8 +89,8 @@ async def nft_collection(
     Args:
         collection: Its name, or its page on opensea.io, which is surer.
     """
-    slug, *rivals = await find_slugs(ctx, collection.strip())
-    about = (await ctx.http.get("/collections/{slug}", path={"slug": slug})).json()
+    about, rivals = await find_collection(ctx, collection.strip())
+    slug = about["collection"]
     stats = exact_json(await ctx.http.get("/collections/{slug}/stats", path={"slug": slug}))
     total = stats["total"]
     listed = total["floor_price"] and total["floor_price_symbol"]
@@ -103,7 +105,7 @@ async def nft_collection(
         sales={row["interval"]: row["sales"] for row in stats["intervals"]}
         | {"all_time": total["sales"]},
         other_matches=rivals,
-        as_of=datetime.now(UTC).replace(microsecond=0),
+        as_of=utc_now(),
     )
 
 
@@ -185,12 +187,20 @@ def summary(row: dict[str, Any]) -> Summary:
     )
 
 
-async def find_slugs(ctx: Context, text: str) -> list[str]:
-    """The likeliest first. A name is never made into a slug, since an imitator may hold that."""
+async def fetch_collection(ctx: Context, slug: str) -> Any:
+    return (await ctx.http.get("/collections/{slug}", path={"slug": slug})).json()
+
+
+async def find_collection(ctx: Context, text: str) -> tuple[Any, list[str]]:
+    """The likeliest collection, and the slugs of others that the text could mean.
+
+    An imitator can take a famous collection's short name, or that name as its slug. So of those
+    whose names hold the text, a verified one comes before an exact one.
+    """
     if page := re.match(
         r"(?:https?://)?(?:www\.)?opensea\.io/(?:[\w-]+/)?collection/([\w-]+)", text
     ):
-        return [page[1]]
+        return await fetch_collection(ctx, page[1]), []
     params = {"query": text, "asset_types": "collection", "limit": 6}
     results = (await ctx.http.get("/search", params=params)).json()["results"]
     found = [row["collection"] for row in results if row["type"] == "collection"]
@@ -199,4 +209,10 @@ async def find_slugs(ctx: Context, text: str) -> list[str]:
     choice = best_match(
         text, found, lambda row: (row["name"], row["collection"]), what="collection", ranked=True
     )
-    return [row["collection"] for row in (choice.best, *choice.rivals)]
+    about = await fetch_collection(ctx, choice.best["collection"])
+    for rival in choice.rivals:
+        if not summary(about).verified and fold(text) in fold(rival["name"]):
+            other = await fetch_collection(ctx, rival["collection"])
+            about = other if summary(other).verified else about
+    slugs = [row["collection"] for row in (choice.best, *choice.rivals)]
+    return about, [slug for slug in slugs if slug != about["collection"]]
