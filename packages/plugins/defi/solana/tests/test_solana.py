@@ -197,3 +197,16 @@ def test_quotes_that_would_mislead(tools, node, amount, target, says):
     mint_is(node, USDC, 6)
     mint_is(node, STOCK, 8, extensions=[{"extension": "scaledUiAmountConfig"}])
     tools.fails("solana_quote", InvalidArguments, says, amount=amount, source="USDC", target=target)
+
+
+def test_the_supply_of_sol_is_not_zero(tools, node):
+    mint_is(node, SOL, 9, supply="0")
+    tools.http.get("/tokens/v2/search").respond(json=[])
+    assert tools.ok("solana_token", token="SOL")["supply"] is None
+
+
+def test_a_tiny_second_account_does_not_hide_a_rescaled_amount(tools, wallet):
+    accounts = [held(STOCK, "10000", 2, "105"), held(STOCK, "1", 2, "0.01")]
+    wallet.respond(json={"result": {"value": accounts}})
+    stock = tools.ok("solana_wallet", address=WALLET, names=False)["items"][1]
+    assert (stock["amount"], stock["rescaled"]) == ("105.01", True)

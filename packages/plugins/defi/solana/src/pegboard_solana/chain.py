@@ -36,6 +36,7 @@ from pegboard_solana.models import (
 )
 from pegboard_solana.services import (
     BASE58,
+    KNOWN_MINTS,
     Config,
     ask,
     checked_address,
@@ -72,13 +73,14 @@ async def solana_wallet(
     """
     address = checked_address(address)
     lamports = (await ask(ctx, "getBalance", address))["value"]
-    page = Page.of(holdings(await fetch_token_accounts(ctx, address)), limit, cursor)
+    held = holdings(await fetch_token_accounts(ctx, address))
+    page = Wallet.of(held, limit, cursor, address=address, sol=from_base_units(lamports, 9))
     if names and page.items:
         labels = await fetch_labels(ctx, [item.mint for item in page.items])
         page.items = [
             item.model_copy(update=dict(labels.get(item.mint, {}))) for item in page.items
         ]
-    return Wallet(**dict(page), address=address, sol=from_base_units(lamports, 9))
+    return page
 
 
 def holdings(accounts: list[dict[str, Any]]) -> list[Holding]:
@@ -88,8 +90,9 @@ def holdings(accounts: list[dict[str, Any]]) -> list[Holding]:
         mint, held = account["mint"], account["tokenAmount"]
         if amount := Decimal(held["uiAmountString"]):
             rescaled = amount != from_base_units(held["amount"], held["decimals"])
-            total = EXACT.add(amount, found[mint].amount) if mint in found else amount
-            found[mint] = Holding(mint=mint, amount=total, rescaled=rescaled)
+            holding = found.setdefault(mint, Holding(mint=mint, amount=Decimal(), rescaled=False))
+            holding.amount = EXACT.add(holding.amount, amount)
+            holding.rescaled |= rescaled  # rounding hides it in a very small balance
     return list(found.values())
 
 
@@ -139,11 +142,15 @@ async def solana_token(ctx: Context[Config], token: Text) -> Token:
     """
     mint = mint_of(token)
     info = await fetch_mint(ctx, mint)
+    # The mint that wraps SOL keeps no count, and always says zero.
+    supply = (
+        None if mint == KNOWN_MINTS["SOL"] else from_base_units(info["supply"], info["decimals"])
+    )
     return Token(
         **dict((await fetch_labels(ctx, [mint])).get(mint, Label())),
         mint=mint,
         decimals=info["decimals"],
-        supply=from_base_units(info["supply"], info["decimals"]),
+        supply=supply,
         mint_authority=info["mintAuthority"],
         freeze_authority=info["freezeAuthority"],
         extensions=extensions_of(info),

@@ -1,14 +1,14 @@
 """What the tools return."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from pegboard import Amount, Page
+from pegboard import Amount, Page, utc_now
 
 
 class Reading(BaseModel):
-    as_of: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    as_of: datetime = Field(default_factory=utc_now)
 
 
 class Label(BaseModel):
@@ -42,7 +42,7 @@ class Account(Reading):
 class Token(Label, Reading):
     mint: str
     decimals: int
-    supply: Amount = Field(description="Before any scaling by the issuer.")
+    supply: Amount | None = Field(description="Before any scaling by the issuer. None for SOL.")
     mint_authority: str | None = Field(description="Who can create more. Null means nobody.")
     freeze_authority: str | None = Field(description="Who can freeze holders. Null means nobody.")
     extensions: list[str] = Field(description="Token-2022 features, such as a transfer fee.")

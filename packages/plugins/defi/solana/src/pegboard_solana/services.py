@@ -12,6 +12,7 @@ from pegboard import (
     NotConfigured,
     NotFound,
     ToolError,
+    json_list,
     json_rpc,
     map_all,
     shorten,
@@ -115,5 +116,5 @@ async def fetch_labels(ctx: Context[Config], mints: list[str]) -> dict[str, Labe
             symbol=shorten(row["symbol"], 30),
             verified=row.get("isVerified"),
         )
-        for row in reply.json()
+        for row in json_list(reply)
     }
