@@ -255,3 +255,12 @@ def test_the_agent_and_the_skill_are_in_the_manifest(tools):
     own = {name for name in agent.tools if name.startswith("tokensafety_")}
     assert (agent.name, skill.name) == ("token-due-diligence", "token-due-diligence")
     assert own < {tool.name for tool in tools.manifest.tools}
+
+
+def test_a_reply_that_is_no_list_is_not_a_wallet_without_approvals(tools):
+    answer(tools, "/v2/token_approval_security/1", {}, addresses=WALLET)
+    tools.fails("tokensafety_approvals", UpstreamError, "unknown", wallet=WALLET)
+
+
+def test_approvals_count_as_private_data(tools):
+    assert tools.manifest.permissions.private

@@ -12,9 +12,9 @@ from pegboard import (
     InvalidArguments,
     Limit,
     NotFound,
-    Page,
     Plugin,
     Table,
+    UpstreamError,
     from_unix,
     only_match,
 )
@@ -50,7 +50,7 @@ plugin = Plugin(
     network=["api.rugcheck.xyz"],
     pace={"api.gopluslabs.io": "30/minute"},
     wallet=True,
-    private=True,
+    private=True,  # on a public chain, a wallet's approvals are enough to find its address
     instructions="These checks find known signs of a scam, and cannot show that anything is safe. "
     "Report what is unknown along with the risks, and treat a failed call as unknown.",
     agents=[
@@ -97,7 +97,15 @@ async def tokensafety_token(ctx: Context, address: Text, chain: Chain) -> TokenR
 
 @plugin.tool(
     title="A token's largest holders",
-    keywords=["whales", "concentration", "distribution", "insiders", "top wallets"],
+    keywords=[
+        "whales",
+        "concentration",
+        "distribution",
+        "insiders",
+        "top wallets",
+        "who owns this coin",
+        "ownership",
+    ],
     examples=[EXAMPLE],
     cache=60,
     view=Table("holders"),
@@ -184,13 +192,15 @@ async def tokensafety_approvals(
     """
     name, address = find_wallet(ctx, wallet)
     url = f"/v2/token_approval_security/{CHAIN_IDS[chain]}"
+    if not isinstance(tokens := await goplus(ctx, url, addresses=address), list):
+        raise UpstreamError(f"GoPlus sent no list of approvals. Try again later. {UNKNOWN}")
     approvals = [
         read_approval(token, approval)
-        for token in await goplus(ctx, url, addresses=address)
+        for token in tokens
         for approval in token["approved_list"] or ()
     ]
     approvals.sort(key=lambda a: (-len(a.risks), not a.unknown, a.allowance != "Unlimited"))
-    return Approvals(**dict(Page.of(approvals, limit, cursor)), wallet=name, chain=chain)
+    return Approvals.of(approvals, limit, cursor, wallet=name, chain=chain)
 
 
 def find_wallet(ctx: Context, wallet: str | None) -> tuple[str, str]:

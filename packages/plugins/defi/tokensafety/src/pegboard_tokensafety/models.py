@@ -1,15 +1,11 @@
 """What the tools return."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from pegboard import Amount, Page
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+from pegboard import Amount, Page, utc_now
 
 
 class Findings(BaseModel):
@@ -19,7 +15,7 @@ class Findings(BaseModel):
     risks: list[str]
     unknown: list[str] = Field(description="Risks that could not be checked. They may be present.")
     ruled_out: list[str] = Field(description="Risks that were checked for and not found.")
-    as_of: datetime = Field(default_factory=now)
+    as_of: datetime = Field(default_factory=utc_now)
 
 
 class TokenReport(Findings):
@@ -57,7 +53,7 @@ class Holders(BaseModel):
     holder_count: int | None
     listed_percent: float = Field(description="The share of these holders, pools included.")
     holders: list[Holder]
-    as_of: datetime = Field(default_factory=now)
+    as_of: datetime = Field(default_factory=utc_now)
 
 
 class Approval(BaseModel):
@@ -76,4 +72,4 @@ class Approvals(Page[Approval]):
 
     wallet: str
     chain: str
-    as_of: datetime = Field(default_factory=now)
+    as_of: datetime = Field(default_factory=utc_now)
