@@ -13,12 +13,8 @@ def snapshot_at(tools, world, monkeypatch):
     """Takes a snapshot so many hours into September 2026."""
 
     def take(hours):
-        class Clock(datetime):
-            @classmethod
-            def now(cls, tz=None):
-                return datetime(2026, 9, 1, tzinfo=UTC) + timedelta(hours=hours)
-
-        monkeypatch.setattr(valuation, "datetime", Clock)
+        moment = datetime(2026, 9, 1, tzinfo=UTC) + timedelta(hours=hours)
+        monkeypatch.setattr(valuation, "utc_now", lambda: moment)
         return tools.ok("portfolio_snapshot")
 
     for price in world.prices.values():
@@ -102,3 +98,9 @@ def test_forget(tools, snapshot_at):
 def test_history_is_drawn_as_two_lines(tools):
     view = next(tool.view for tool in tools.manifest.tools if tool.name == "portfolio_history")
     assert (view["kind"], view["y"]) == ("line", ["total_usd", "partial_total_usd"])
+
+
+def test_a_partial_snapshot_says_what_it_left_out(tools, world):
+    world.down = {"mempool"}
+    data = tools.ok("portfolio_snapshot")
+    assert (data["total_usd"], [gap["wallet"] for gap in data["gaps"]]) == ("4250", ["cold"])

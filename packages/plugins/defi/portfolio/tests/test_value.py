@@ -141,3 +141,15 @@ def test_an_address_with_two_names_counts_once_and_a_strange_one_is_a_gap(tools,
     tools.config["grants"]["portfolio"]["wallets"] = list(world.wallets)
     data = tools.ok("portfolio_value")
     assert (data["total_usd"], [gap["wallet"] for gap in data["gaps"]]) == ("10250", ["other"])
+
+
+def test_a_solana_address_that_starts_like_a_bitcoin_one(tools, world):
+    world.wallets["phone"] = "BC1" + "a" * 41
+    data = tools.ok("portfolio_value")
+    assert (data["total_usd"], data["partial"]) == ("10250", False)
+
+
+def test_a_wallet_that_cannot_be_read_is_not_said_to_hold_nothing(tools, world):
+    tools.config["grants"]["portfolio"]["wallets"] = ["cold"]
+    world.down = {"mempool"}
+    assert tools.ok("portfolio_value")["holding_count"] is None

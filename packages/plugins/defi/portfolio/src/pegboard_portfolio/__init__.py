@@ -19,7 +19,7 @@ from pegboard import (
 )
 from pegboard_portfolio import snapshots
 from pegboard_portfolio.config import Config
-from pegboard_portfolio.models import Forgotten, History, Snapshot, Valuation
+from pegboard_portfolio.models import Forgotten, History, Saved, Snapshot, Valuation
 from pegboard_portfolio.valuation import Appraisal, appraise
 
 plugin = Plugin(
@@ -65,7 +65,7 @@ async def portfolio_value(
         coverage="Confirmed bitcoin, SOL and Solana tokens. On "
         f"{', '.join(ctx.config.chains)}: only the chain's coin, Circle's USDC and the tokens in "
         "the config. No staking, deposits in apps or NFTs.",
-        holding_count=len(found.holdings),
+        holding_count=len(found.holdings) if found.holdings or not found.gaps else None,
         holdings=page.items,
         next_cursor=page.next_cursor,
         gap_count=len(found.gaps),
@@ -82,7 +82,7 @@ async def portfolio_value(
     timeout=120,
     view=Card("total_usd"),
 )
-async def portfolio_snapshot(ctx: Context[Config]) -> Snapshot:
+async def portfolio_snapshot(ctx: Context[Config]) -> Saved:
     """Save what the user's wallets are worth now, to compare later. A partial total is marked."""
     found, wallets = await appraise(ctx), sorted(ctx.wallets)
     if found.total is None:
@@ -98,12 +98,21 @@ async def portfolio_snapshot(ctx: Context[Config]) -> Snapshot:
         scope=snapshots.scope_of(wallets, ctx.config),
     )
     await snapshots.save(ctx, snapshot)
-    return snapshot
+    return Saved(**dict(snapshot), gaps=found.gaps[:MOST_GAPS])
 
 
 @plugin.tool(
     title="Portfolio history",
-    keywords=["chart", "performance", "up or down", "gains", "losses", "trend"],
+    keywords=[
+        "chart",
+        "performance",
+        "up or down",
+        "gains",
+        "losses",
+        "trend",
+        "how has it done",
+        "doing",
+    ],
     examples=[{"start": "2026-09-01", "end": "2026-09-30"}],
     view=LineChart("points", x="time", y=["total_usd", "partial_total_usd"]),
 )

@@ -1,5 +1,6 @@
 """What the user wants counted."""
 
+from functools import cached_property
 from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field
@@ -36,7 +37,11 @@ class Config(BaseModel):
         return [token for token in usdc + self.tokens.get(chain, []) if self.counts(token)]
 
     def counts(self, token: str) -> bool:
-        return normal(token) not in map(normal, self.ignore)
+        return normal(token) not in self.ignored
+
+    @cached_property
+    def ignored(self) -> set[str]:
+        return set(map(normal, self.ignore))
 
 
 def normal(address: str) -> str:

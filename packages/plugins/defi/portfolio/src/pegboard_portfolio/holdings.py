@@ -12,7 +12,8 @@ from pegboard import Context, ToolError, map_all
 from pegboard_portfolio.config import Config, EvmChain, normal
 from pegboard_portfolio.models import Gap, Holding
 
-BITCOIN = r"bc1[a-z0-9]{39,59}|[13][1-9A-HJ-NP-Za-km-z]{25,33}"
+# Bech32 has two lengths, and a Solana address that happens to start with "bc1" has neither.
+BITCOIN = r"bc1([a-z0-9]{39}|[a-z0-9]{59})|[13][1-9A-HJ-NP-Za-km-z]{25,33}"
 SOLANA = r"[1-9A-HJ-NP-Za-km-z]{32,44}"
 MOST_SOLANA_PAGES = 5
 

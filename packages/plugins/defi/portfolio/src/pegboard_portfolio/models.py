@@ -32,7 +32,7 @@ class Valuation(BaseModel):
     partial: bool = Field(description="Something is left out, so the real total may be higher.")
     as_of: datetime
     coverage: str
-    holding_count: int
+    holding_count: int | None = Field(description="Null if none was found, but some may be unread.")
     holdings: list[Holding] = Field(description="The most valuable first.")
     next_cursor: str | None
     gap_count: int
@@ -46,6 +46,10 @@ class Snapshot(BaseModel):
     gap_count: int
     wallets: list[str]
     scope: str = Field(description="The same for snapshots that counted the same things.")
+
+
+class Saved(Snapshot):
+    gaps: list[Gap] = Field(description="The first ten. They are not kept with the snapshot.")
 
 
 class Point(BaseModel):

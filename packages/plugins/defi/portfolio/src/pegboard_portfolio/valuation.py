@@ -1,11 +1,11 @@
 """Pricing holdings, and adding up those that have a price worth trusting."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal, localcontext
 from typing import Any
 
-from pegboard import EXACT, Context, ToolError, map_each
+from pegboard import EXACT, Context, ToolError, map_each, utc_now
 from pegboard_portfolio.config import Config
 from pegboard_portfolio.holdings import read_wallets
 from pegboard_portfolio.models import Gap, Holding
@@ -35,7 +35,7 @@ class Appraisal:
 async def appraise(ctx: Context[Config]) -> Appraisal:
     holdings, gaps = await read_wallets(ctx)
     prices = await fetch_prices(ctx, sorted({price_key(holding) for holding in holdings}))
-    now = datetime.now(UTC).replace(microsecond=0)
+    now = utc_now()
     with localcontext(EXACT):
         for holding in holdings:
             price = prices[price_key(holding)]
