@@ -1,5 +1,8 @@
+from datetime import UTC, datetime
+
 import pytest
 
+import pegboard_telegram
 from pegboard import NotConfigured
 
 
@@ -31,7 +34,9 @@ def test_chat(tools, replay):
     assert (data["name"], data["type"], data["description"]) == ("TestGroup", "supergroup", None)
 
 
-def test_login(tools, replay):
+def test_login(tools, replay, monkeypatch):
+    just_after_the_message = datetime(2015, 10, 12, 1, 38, tzinfo=UTC)
+    monkeypatch.setattr(pegboard_telegram, "utc_now", lambda: just_after_the_message)
     replay("/getMe", "getMe.json")
     replay("/getUpdates", "get_updates_old.json")
     assert tools.login().data == {"chat_id": "666"}

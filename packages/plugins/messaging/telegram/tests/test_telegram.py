@@ -1,5 +1,6 @@
 import json
 import logging
+import time
 
 import httpx
 import pytest
@@ -267,17 +268,30 @@ def test_login_waits_for_whoever_opens_the_link(tools, login, told):
     assert not any(call.request.url.params for call in route.calls)
 
 
-def test_login_takes_the_only_private_chat_and_says_whose_it_is(tools, login, told):
-    tools.http.get("/getUpdates").mock(
-        return_value=updates(message(1), message(2, NEWS), message(3))
-    )
+def minutes_ago(minutes, chat):
+    return message(chat=chat, date=int(time.time()) - 60 * minutes, text="/start")
+
+
+def test_login_takes_the_only_person_if_they_wrote_just_now(tools, login, told):
+    pending = updates(minutes_ago(90, ADA), minutes_ago(1, ADA), minutes_ago(0, NEWS))
+    tools.http.get("/getUpdates").mock(return_value=pending)
     assert login().data == {"chat_id": "1001"}
     assert "Ada (@ada). If that is not you" in told[0]
 
 
-def test_login_never_picks_among_several_people(tools, login):
-    tools.http.get("/getUpdates").mock(return_value=updates(message(1, STRANGER), message(2)))
+@pytest.mark.parametrize(
+    "senders", [[(3, STRANGER)], [(90, ADA), (0, STRANGER)], [(0, STRANGER), (0, ADA)]]
+)
+def test_login_needs_the_link_for_an_old_message_or_several_people(tools, login, told, senders):
+    pending = updates(*(minutes_ago(*sender) for sender in senders))
+    tools.http.get("/getUpdates").mock(return_value=pending)
     assert isinstance(login().error, Timeout)
+    assert "?start=" in told[0]
+
+
+def test_login_says_when_waiting_updates_would_hide_the_start(tools, login):
+    tools.http.get("/getUpdates").mock(return_value=updates(*[minutes_ago(0, STRANGER)] * 100))
+    assert "100 updates waiting" in login().error.message
 
 
 def test_login_keeps_a_chosen_chat(tools, login):

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import secrets
+from datetime import timedelta
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -27,8 +28,10 @@ from pegboard import (
     UpstreamError,
     cursor_number,
     explanation,
+    from_unix,
     send_parts,
     split_message,
+    utc_now,
     utf16_length,
     without_none,
 )
@@ -46,6 +49,7 @@ MAX_TEXT = 4096
 MAX_FILE_BYTES = 50_000_000
 MAX_UPDATES = 100
 LOGIN_POLLS, POLL_SECONDS = 75, 2
+JUST_NOW = timedelta(minutes=2)
 
 
 class Config(BaseModel):
@@ -224,8 +228,7 @@ async def find_own_chat(ctx: Context[Config]) -> dict[str, str]:
     if known := ctx.config.chat_id:
         await ctx.progress(0, message=f'"me" stays chat {known}. Remove chat_id to choose again.')
         return {"chat_id": str(known)}
-    chats = {row["chat"]["id"]: row["chat"] for row in await private_messages(ctx)}
-    chat = read_chat(*chats.values()) if len(chats) == 1 else await wait_for_start(ctx, bot)
+    chat = sole_recent_chat(await private_messages(ctx)) or await wait_for_start(ctx, bot)
     whose = f"{chat.name} (@{chat.username})" if chat.username else chat.name
     await ctx.progress(
         0,
@@ -233,6 +236,17 @@ async def find_own_chat(ctx: Context[Config]) -> dict[str, str]:
         f"the config, write to @{bot}, and log in again.",
     )
     return {"chat_id": chat.id}
+
+
+def sole_recent_chat(messages: list[dict[str, Any]]) -> Chat | None:
+    """The only person who has written to the bot, if they did so just now.
+
+    An older message could be from any stranger who came across the bot.
+    """
+    if len({row["chat"]["id"] for row in messages}) != 1:
+        return None
+    latest = messages[-1]
+    return read_chat(latest["chat"]) if utc_now() - from_unix(latest["date"]) < JUST_NOW else None
 
 
 async def wait_for_start(ctx: Context[Config], bot: str) -> Chat:
@@ -248,7 +262,13 @@ async def wait_for_start(ctx: Context[Config], bot: str) -> Chat:
 
 
 async def private_messages(ctx: Context[Config]) -> list[dict[str, Any]]:
-    messages = (update["message"] for update in await pending_updates(ctx) if "message" in update)
+    updates = await pending_updates(ctx)
+    if len(updates) == MAX_UPDATES:
+        raise NotConfigured(
+            f"The bot has {MAX_UPDATES} updates waiting, which hide any newer message. Set chat_id "
+            "in the config, or create a second bot."
+        )
+    messages = (update["message"] for update in updates if "message" in update)
     return [row for row in messages if row["chat"]["type"] == "private"]
 
 
