@@ -68,6 +68,7 @@ def test_history(tools):
     row = message(
         f"Thanks <@{ADA['id']}>",
         author={"id": "1200000000000000002", "username": "sam", "global_name": None},
+        type=19,
         mentions=[ADA],
         attachments=[{"filename": "notes.pdf"}],
         embeds=[{"title": "Build 88", "fields": [{"name": "Result", "value": "passed"}]}],
@@ -89,6 +90,7 @@ def test_history(tools):
             "time": "2026-09-03T12:00:00Z",
             "author": "sam",
             "author_id": "1200000000000000002",
+            "forwarded": False,
             "text": "Thanks @Ada",
             "embeds": ["Build 88\nResult: passed"],
             "files": ["notes.pdf"],
@@ -96,6 +98,17 @@ def test_history(tools):
             "reply_to": "1400000000000000000",
         }
     ]
+
+
+def test_a_forward_has_the_originals_text_and_is_not_a_reply(tools):
+    row = message(
+        "",
+        message_reference={"type": 1, "message_id": "1400000000000000000"},
+        message_snapshots=[{"message": message("Doors open at 7.")}],
+    )
+    tools.http.get(f"/channels/{RELEASES}/messages").respond(json=[row])
+    [item] = tools.ok("discord_history", channel=RELEASES)["items"]
+    assert (item["text"], item["forwarded"], item["reply_to"]) == ("Doors open at 7.", True, None)
 
 
 def test_history_pages_back_and_names_rival_channels(tools):
@@ -190,9 +203,9 @@ def test_a_webhooks_token_stays_out_of_errors(tools):
 
 def test_missing_settings_are_named(tools):
     tools.configure(token=None)
-    tools.fails("discord_send", NotConfigured, "webhook_url", text="Hi")
-    tools.fails("discord_channels", NotConfigured, "pegboard login discord")
+    tools.fails("discord_channels", NotConfigured, "token or webhook_url")
     tools.configure(webhook_url="https://discord.com/channels/1/2")
+    tools.fails("discord_channels", NotConfigured, "needs a bot")
     tools.fails("discord_send", NotConfigured, "not a Discord webhook", text="Hi")
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Annotated, Any
 
+import httpx
 from pydantic import BaseModel, Field, SecretStr
 
 from pegboard import (
@@ -18,6 +19,7 @@ from pegboard import (
     Table,
     best_match,
     fold,
+    json_list,
     map_all,
     only_match,
     send_parts,
@@ -52,6 +54,7 @@ plugin = Plugin(
     keywords=["server", "guild", "community", "chat", "webhook"],
     evidence="recorded replies",
     config=Config,
+    needs_one_of=["token", "webhook_url"],
     base_url="https://discord.com/api/v10",
     auth=Header(
         "Authorization",
@@ -103,7 +106,7 @@ async def discord_history(
         choice = best_match(channel, await all_channels(ctx), names_of, what="channel")
         target, channel, rivals = choice.best.id, choice.best.full_name, choice.rivals
     params = {"limit": limit, "before": cursor}
-    rows = await as_bot(ctx, "GET", f"/channels/{target}/messages", params=params)
+    rows = json_list(await as_bot(ctx, "GET", f"/channels/{target}/messages", params=params))
     return History(
         items=[read_message(row) for row in rows],
         next_cursor=rows[-1]["id"] if len(rows) == limit else None,
@@ -147,12 +150,11 @@ async def discord_send(
             {"content": part, "allowed_mentions": mentions, "message_reference": reference}
         )
         if channel:
-            return await as_bot(ctx, "POST", url, json=body)
+            return (await as_bot(ctx, "POST", url, json=body)).json()
         # Without `wait`, a webhook reports success even for a message that it drops.
         wait = {"wait": True}
-        return (
-            await ctx.http.post(url, params=wait, json=body, headers=HEADERS, auth=False)
-        ).json()
+        reply = await ctx.http.post(url, params=wait, json=body, headers=HEADERS, auth=False)
+        return reply.json()
 
     rows = await send_parts(parts, send)
     ids = [row["id"] for row in rows]
@@ -181,22 +183,19 @@ async def discord_react(
     return Reaction(channel_id=target, message_id=message_id, emoji=emoji)
 
 
-async def as_bot(ctx: Context[Config], method: str, url: str, **options: Any) -> Any:
+async def as_bot(ctx: Context[Config], method: str, url: str, **options: Any) -> httpx.Response:
     if not ctx.has_key():
         raise NotConfigured(
             "That needs a bot. Run `pegboard login discord` and give its token. A webhook can "
             "only send, with no channel named."
         )
-    reply = await ctx.http.request(method, url, headers=HEADERS, **options)
-    return None if reply.status_code == 204 else reply.json()
+    return await ctx.http.request(method, url, headers=HEADERS, **options)
 
 
 def webhook(ctx: Context[Config]) -> str:
     """The webhook's path. Its host is ignored, so that its token goes to Discord alone."""
     if not (url := ctx.config.webhook_url):
-        if ctx.has_key():
-            raise InvalidArguments("No webhook is set. Give a channel from discord_channels.")
-        raise NotConfigured("Run `pegboard login discord`, and give a token or a webhook_url.")
+        raise InvalidArguments("No webhook is set. Give a channel from discord_channels.")
     found = re.search(r"/webhooks/[0-9]+/([\w-]+)(\?thread_id=[0-9]+)?$", url.get_secret_value())
     if not found:
         raise NotConfigured("webhook_url is not a Discord webhook. Copy it again from Discord.")
@@ -207,14 +206,14 @@ def webhook(ctx: Context[Config]) -> str:
 async def all_channels(ctx: Context[Config], server: str = "") -> list[Channel]:
     async def channels_of(guild: dict[str, Any]) -> list[Channel]:
         url, path = "/guilds/{id}/channels", {"id": guild["id"]}
-        rows = await as_bot(ctx, "GET", url, path=path, cache=60)
+        rows = json_list(await as_bot(ctx, "GET", url, path=path, cache=60))
         return [
             Channel(id=row["id"], name=row["name"], server=guild["name"], topic=row.get("topic"))
             for row in sorted(rows, key=lambda row: (row["position"], row["id"]))
             if row["type"] in TEXT_CHANNELS
         ]
 
-    guilds = await as_bot(ctx, "GET", "/users/@me/guilds", cache=60)
+    guilds = json_list(await as_bot(ctx, "GET", "/users/@me/guilds", cache=60))
     wanted = [guild for guild in guilds if fold(server) in fold(guild["name"])]
     return [channel for found in await map_all(channels_of, wanted) for channel in found]
 

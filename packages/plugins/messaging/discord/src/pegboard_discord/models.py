@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from pegboard import Page
 
-WRITTEN_BY_PEOPLE = (0, 19)  # an ordinary message and a reply; the other types are notices
+ORDINARY, REPLY = 0, 19  # the other types of message are notices
 CONTENT_FIELDS = ("content", "attachments", "embeds", "sticker_items", "poll", "message_snapshots")
 
 
@@ -27,6 +27,7 @@ class Message(BaseModel):
     time: datetime
     author: str
     author_id: str
+    forwarded: bool = Field(description="The author passed on what someone else wrote.")
     text: str
     embeds: list[str]
     files: list[str]
@@ -55,22 +56,27 @@ class Reaction(BaseModel):
 
 
 def read_message(row: dict[str, Any]) -> Message:
-    text = row["content"]
-    for person in row["mentions"]:
+    # A forward is an empty message around a copy of the original.
+    copies = row.get("message_snapshots")
+    body = copies[0]["message"] if copies else row
+    text = body["content"]
+    for person in body["mentions"]:
         text = text.replace(f"<@{person['id']}>", f"@{name_of(person)}")
     return Message(
         id=row["id"],
         time=datetime.fromisoformat(row["timestamp"]).replace(microsecond=0),
         author=name_of(row["author"]),
         author_id=row["author"]["id"],
+        forwarded=bool(copies),
         text=text,
-        embeds=[words for embed in row["embeds"] if (words := embed_text(embed))],
-        files=[file["filename"] for file in row["attachments"]],
+        embeds=[words for embed in body["embeds"] if (words := embed_text(embed))],
+        files=[file["filename"] for file in body["attachments"]],
         reactions={
             item["emoji"]["name"] or item["emoji"]["id"]: item["count"]
             for item in row.get("reactions", ())
         },
-        reply_to=row.get("message_reference", {}).get("message_id"),
+        # Forwards, pins and crossposts hold a reference too.
+        reply_to=row["message_reference"]["message_id"] if row["type"] == REPLY else None,
     )
 
 
@@ -85,4 +91,4 @@ def embed_text(embed: dict[str, Any]) -> str:
 
 def is_withheld(row: dict[str, Any]) -> bool:
     """Nobody can send an empty message, so Discord has kept its content from this bot."""
-    return row["type"] in WRITTEN_BY_PEOPLE and not any(map(row.get, CONTENT_FIELDS))
+    return row["type"] in (ORDINARY, REPLY) and not any(map(row.get, CONTENT_FIELDS))
