@@ -28,8 +28,8 @@ def bodies(route):
 def homeserver(tools):
     def state(request, room, kind):
         missing = {"errcode": "M_NOT_FOUND", "error": "Event not found."}
-        content = STATE.get((room, kind))
-        return httpx.Response(200 if content else 404, json=content or missing)
+        found = (room, kind) in STATE
+        return httpx.Response(200 if found else 404, json=STATE.get((room, kind), missing))
 
     tools.configure(homeserver="https://matrix.example.org")
     tools.http.get("/joined_rooms").respond(json={"joined_rooms": [OLD, DIRECT, RELEASES]})
@@ -59,6 +59,11 @@ def test_rooms(tools):
         None,
         True,
     )
+
+
+def test_an_odd_topic_does_not_spoil_the_list(tools, monkeypatch):
+    monkeypatch.setitem(STATE, (RELEASES, "m.room.topic"), {"topic": 7})
+    assert [room["topic"] for room in tools.ok("matrix_rooms")["items"]] == [None] * 3
 
 
 def test_rooms_are_paged(tools):
@@ -126,6 +131,11 @@ def test_a_send_never_guesses_its_room(tools, monkeypatch):
 
 def test_nothing_is_sent_to_an_encrypted_room(tools):
     tools.fails("matrix_send", PermissionDenied, "encrypted", room="@sam:example.org", text="Hi")
+
+
+def test_an_emptied_encryption_event_still_counts(tools, monkeypatch):
+    monkeypatch.setitem(STATE, (RELEASES, "m.room.encryption"), {})
+    tools.fails("matrix_send", PermissionDenied, "encrypted", room=RELEASES, text="Hi")
 
 
 def test_a_reply_that_pings(tools, send):

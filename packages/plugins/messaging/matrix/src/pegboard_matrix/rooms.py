@@ -1,7 +1,6 @@
 """Describing rooms, and finding them by name."""
 
-from typing import Any
-
+import httpx
 from pydantic import BaseModel, Field
 
 from pegboard import Context, map_all, shorten
@@ -30,23 +29,24 @@ async def joined_names(ctx: Context) -> list[RoomName]:
 
 
 async def describe(ctx: Context, room: str) -> Room:
-    topic = (await state(ctx, room, "m.room.topic")).get("topic")
+    topic = await state_text(ctx, room, "m.room.topic", "topic")
     return Room(
         id=room,
         name=await name_of(ctx, room),
-        alias=(await state(ctx, room, "m.room.canonical_alias")).get("alias"),
+        alias=await state_text(ctx, room, "m.room.canonical_alias", "alias"),
         topic=shorten(topic, 300) if topic else None,
         encrypted=await is_encrypted(ctx, room),
     )
 
 
 async def is_encrypted(ctx: Context, room: str) -> bool:
-    return bool(await state(ctx, room, "m.room.encryption"))
+    """Encryption cannot be turned off, so the event counts whatever it holds."""
+    return (await state(ctx, room, "m.room.encryption")).is_success
 
 
 async def name_of(ctx: Context, room: str) -> str | None:
-    if name := (await state(ctx, room, "m.room.name")).get("name"):
-        return str(name)
+    if name := await state_text(ctx, room, "m.room.name", "name"):
+        return name
     me = (await ctx.http.get("/account/whoami", cache=3600)).json()["user_id"]
     reply = await ctx.http.get("/rooms/{room}/joined_members", path={"room": room})
     # By id, because anyone can take any display name.
@@ -54,11 +54,17 @@ async def name_of(ctx: Context, room: str) -> str | None:
     return shorten(", ".join(others), 200) or None
 
 
-async def state(ctx: Context, room: str, kind: str) -> dict[str, Any]:
-    """The content of a state event, which is empty if the room has none."""
+async def state_text(ctx: Context, room: str, kind: str, field: str) -> str | None:
+    """Servers pass on whatever a room's moderators put there, which need not be text."""
+    reply = await state(ctx, room, kind)
+    value = reply.json().get(field) if reply.is_success else None
+    return value if isinstance(value, str) else None
+
+
+async def state(ctx: Context, room: str, kind: str) -> httpx.Response:
+    """The content of a state event, or a 404 if the room has none."""
     path = {"room": room, "kind": kind}
-    reply = await ctx.http.get("/rooms/{room}/state/{kind}", path=path, accept=(404,))
-    return reply.json() if reply.is_success else {}
+    return await ctx.http.get("/rooms/{room}/state/{kind}", path=path, accept=(404,))
 
 
 async def id_from_address(ctx: Context, room: str) -> str | None:
