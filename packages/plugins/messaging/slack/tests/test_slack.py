@@ -141,6 +141,7 @@ def test_the_end_of_a_period(tools):
         (message("<mailto:ada@example.org|ada@example.org>"), "ada@example.org"),
         (message("2 &lt; 3 &amp;lt; &lt;!here&gt;"), "2 < 3 &lt; <!here>"),
         (message("", attachments=[{"fallback": "Build failed"}]), "Build failed"),
+        (message("Nightly:", attachments=[{"text": "2 tests failed"}]), "Nightly:\n2 tests failed"),
     ],
 )
 def test_text_reads_as_it_looks_in_slack(tools, row, text):
@@ -184,6 +185,27 @@ def test_search_uses_the_user_token(tools):
         ("releases", "Ada", url)
     ]
     assert tools.ok("slack_search", query="a", cursor=data["next_cursor"])["next_cursor"] is None
+
+
+def test_changing_the_search_limit_neither_skips_nor_repeats(tools):
+    def answer(request):
+        count, page = (int(request.url.params[name]) for name in ("count", "page"))
+        place = {"channel": channel(RELEASES, "releases"), "permalink": "https://example.org"}
+        rows = [message(text, **place) for text in "abcdef"][(page - 1) * count : page * count]
+        return ok(messages={"matches": rows, "total": 6, "paging": {"pages": 6 // count}})
+
+    tools.configure(user_token="fake-user-token")
+    tools.http.get("/search.messages").side_effect = answer
+
+    first = tools.ok("slack_search", query="a", limit=2)
+    rest = tools.ok("slack_search", query="a", limit=6, cursor=first["next_cursor"])
+
+    assert [row["text"] for row in first["items"] + rest["items"]] == list("abcdef")
+
+
+def test_a_list_that_never_ends_is_given_up(tools):
+    tools.http.get("/users.list").mock(return_value=ok("again", members=[]))
+    tools.fails("slack_users", UpstreamError, "100 pages")
 
 
 def test_send(tools, post):

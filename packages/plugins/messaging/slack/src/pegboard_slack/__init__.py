@@ -81,7 +81,16 @@ async def slack_channels(
 
 @plugin.tool(
     title="Read a Slack channel",
-    keywords=["catch up", "what did I miss", "recent", "conversation", "summarize"],
+    keywords=[
+        "catch up",
+        "what did I miss",
+        "recent",
+        "conversation",
+        "summarize",
+        "what happened",
+        "today",
+        "#general",
+    ],
     examples=[{"channel": "#releases", "limit": 10}],
     view=Table("items", ["time", "author", "text"]),
 )
@@ -127,7 +136,16 @@ async def slack_thread(
 
 @plugin.tool(
     title="Find people on Slack",
-    keywords=["who is", "colleague", "teammate", "members", "directory", "user id"],
+    keywords=[
+        "who is",
+        "colleague",
+        "teammate",
+        "members",
+        "directory",
+        "user id",
+        "coworker",
+        "staff",
+    ],
     examples=[{"query": "ada"}],
     view=Table("items", ["name", "username", "title", "time_zone"]),
 )
@@ -157,18 +175,20 @@ async def slack_search(
 
     Args:
         query: Words, and any of Slack's filters: in:#channel, from:@name, after:2026-09-01.
-        limit: The most to return. Keep it the same from page to page.
     """
     if not ctx.has_key("user_token"):
         raise NotConfigured(
             "Slack lets only a user token search. Run `pegboard login slack` and give user_token, "
             "with the search:read scope, or read a channel with slack_history."
         )
-    page = cursor_number(cursor, first=1)
+    # The cursor counts matches, not pages, so that the limit may change between calls.
+    pages_done, seen = divmod(cursor_number(cursor), limit)
+    page = pages_done + 1
     params = {"query": query, "count": limit, "page": page, "sort": "timestamp"}
     reply = await ctx.http.get("/search.messages", params=params, auth="user_token")
     found = reply.json()["messages"]
-    names = await names_in(ctx, found["matches"])
+    rows = found["matches"][seen:]
+    names = await names_in(ctx, rows)
     matches = [
         Match(
             id=row["ts"],
@@ -179,16 +199,27 @@ async def slack_search(
             text=shorten(readable(text_of(row), names), 1000),
             url=row["permalink"],
         )
-        for row in found["matches"]
+        for row in rows
     ]
-    more = page < found["paging"]["pages"]
-    return Page(items=matches, next_cursor=str(page + 1) if more else None, total=found["total"])
+    following = str(page * limit) if page < found["paging"]["pages"] else None
+    return Page(items=matches, next_cursor=following, total=found["total"])
 
 
 @plugin.tool(
     title="Send a Slack message",
     effect="write",
-    keywords=["tell the team", "announce", "notify", "dm", "reply", "let them know"],
+    keywords=[
+        "tell the team",
+        "announce",
+        "notify",
+        "dm",
+        "reply",
+        "let them know",
+        "boss",
+        "coworker",
+        "#general",
+        "write to",
+    ],
     examples=[{"channel": "#releases", "text": "Version 2.4 is out."}],
     timeout=90,
 )

@@ -23,6 +23,7 @@ from pegboard_slack.markup import mentioned_ids, readable
 from pegboard_slack.models import Channel, Message, Person
 
 MAX_SHOWN_TEXT = 4000
+MAX_PAGES = 100
 REMEDIES: dict[str, tuple[type[ToolError], str]] = {
     **dict.fromkeys(
         ("not_authed", "invalid_auth", "token_revoked", "token_expired", "account_inactive"),
@@ -58,12 +59,13 @@ def next_cursor(reply: dict[str, Any]) -> str | None:
 async def whole_list(ctx: Context, method: str, field: str, **params: Any) -> list[dict[str, Any]]:
     """A page can be short, or even empty, and still not be the last."""
     rows, cursor = [], None
-    while True:
+    for _ in range(MAX_PAGES):
         page = params | {"limit": 500, "cursor": cursor}
         reply = (await ctx.http.get(method, params=page, cache=60)).json()
         rows += reply[field]
         if not (cursor := next_cursor(reply)):
             return rows
+    raise UpstreamError(f"Slack's list of {field} runs past {MAX_PAGES} pages. Use an id instead.")
 
 
 async def all_channels(ctx: Context) -> list[Channel]:
@@ -129,9 +131,9 @@ async def names_in(ctx: Context, rows: list[dict[str, Any]]) -> dict[str, str]:
 
 
 def text_of(row: dict[str, Any]) -> str:
-    """Many integrations put all that they say in attachments."""
+    """Many integrations put some or all of what they say in attachments."""
     cards = (card.get("fallback") or card.get("text") for card in row.get("attachments", ()))
-    return row.get("text") or "\n".join(filter(None, cards))
+    return "\n".join(filter(None, [row.get("text"), *cards]))
 
 
 async def read_messages(ctx: Context, rows: list[dict[str, Any]]) -> list[Message]:
