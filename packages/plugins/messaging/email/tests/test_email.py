@@ -1,5 +1,6 @@
 """These need no server program: IMAP is a stand-in, and SMTP runs in this process."""
 
+from base64 import b64encode
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from unittest.mock import create_autospec
@@ -148,11 +149,39 @@ def multipart(kind, *parts):
         ),
         (multipart("mixed", "\nSee this", "Content-Type: message/rfc822\n\n\nInner"), "See this"),
         ("Subject: No charset\n\nŁódź".encode(), "Łódź"),
+        (b"Content-Type: multipart/mixed; boundary=lost\n\nStill here", "Still here"),
+        (b"Content-Type: text/html\n\n<meta charset=windows-1251>\xc4\xe0", "Да"),
     ],
 )
 def test_the_body_is_found(tools, mail, source, text):
     mail[42] = source
     assert tools.ok("email_read", id=ID)["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("windows-874", "cp874", "สวัสดี"),
+        ('"ISO-8859-8-I"', "iso8859-8", "שלום"),
+        ("iso-8859-1", "cp1252", "“€5”"),
+        ("gb2312", "gbk", "镕"),
+        ("iso-2022-jp", "iso2022-jp", "東京"),
+        ("x-made-up", "utf-8", "Łódź"),
+        ("idna", "utf-8", "Łódź"),
+    ],
+)
+def test_charsets_are_read_as_senders_mean_them(tools, mail, label, codec, text):
+    mail[42] = f"Content-Type: text/plain;\n charset={label}\n\n{text}".encode(codec)
+    assert tools.ok("email_read", id=ID)["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [("windows-874", "cp874", "สวัสดี"), ("gb2312", "gbk", "镕"), ("x-made-up", "utf-8", "Łódź")],
+)
+def test_a_subjects_charset_is_read_likewise(tools, mail, label, codec, text):
+    mail[42] = b"Subject: =?%s?B?%s?=\n\nHi" % (label.encode(), b64encode(text.encode(codec)))
+    assert tools.ok("email_search")["items"][0]["subject"] == text
 
 
 def test_a_long_body_is_paged(tools, mail):
@@ -169,10 +198,8 @@ def test_a_stale_id_never_reads_another_message(tools, id):
     tools.fails("email_read", NotFound, "Search for it again", id=id)
 
 
-def test_what_cannot_be_read(tools, imap, mail):
+def test_what_cannot_be_read(tools, imap):
     tools.fails("email_read", InvalidArguments, "email_search", id="42")
-    mail[42] = b"Content-Type: text/plain; charset=x-made-up\n\nHi"
-    tools.fails("email_read", UpstreamError, "x-made-up", id=ID)
     imap.search.side_effect = [[42]]
     tools.fails("email_read", OutputTooLarge, "60 MB", id=ID)
 
@@ -342,6 +369,7 @@ def test_reply(tools, postbox):
         ),
         ("From: sam@example.org\nReply-To: list@example.org\nTo: ada@example.org", "list"),
         ("From: ada@example.org\nTo: kim@example.org", "kim"),
+        ("From: ada@example.org\nReply-To: kim@example.org\nTo: ada@example.org", "kim"),
         ("From: =?utf-8?q?eve=40example.org=2C=0D=0A?= <sam@example.org>", "sam"),
     ],
 )
@@ -349,6 +377,14 @@ def test_who_gets_a_reply_to_all(tools, mail, postbox, headers, recipients):
     mail[42] = f"{headers}\n\nHi".encode()
     tools.ok("email_reply", id=ID, text="Yes", reply_all=True)
     assert postbox.envelopes[0].rcpt_tos == [f"{name}@example.org" for name in recipients.split()]
+
+
+def test_a_reply_goes_to_the_recipients_only_of_ones_own_message(tools, mail, postbox):
+    mail[42] = b"From: Mail robot\nTo: everyone@example.org\n\nHi"
+    tools.fails("email_reply", InvalidArguments, "nobody to answer", id=ID, text="Yes")
+
+    mail[42] = b"From: sam@example.org\nReply-To: ada@example.org\nTo: everyone@example.org\n\nHi"
+    assert tools.ok("email_reply", id=ID, text="Yes")["recipients"] == ["ada@example.org"]
 
 
 def test_a_drafted_reply_keeps_a_long_message_id_as_it_is(tools, imap, mail):

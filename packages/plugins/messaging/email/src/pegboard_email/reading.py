@@ -13,10 +13,13 @@ from functools import cached_property
 from pathlib import PureWindowsPath
 from typing import cast
 
-from pegboard import UpstreamError, html_to_text, page_text
+from pegboard import html_to_text, page_text
 from pegboard_email.models import Attachment, Contact, Mail, Summary
 
 POLICY = email.policy.default.clone(refold_source="none")
+# Mail names its charsets as the web does, not as Python does: "windows-874", or "iso-8859-1" for
+# Windows-1252. w3lib knows those names.
+CHARSET_IN_HEADER = re.compile(r"(?<==\?)[\w.:-]+(?=\?[BbQq]\?)")
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,9 @@ class Stored:
 
 
 def decoded(header: str) -> str:
+    from w3lib.encoding import resolve_encoding
+
+    header = CHARSET_IN_HEADER.sub(lambda name: resolve_encoding(name[0]) or name[0], header)
     return " ".join(POLICY.header_fetch_parse("Subject", header).split())
 
 
@@ -82,17 +88,16 @@ def read_mail(stored: Stored, cursor: str | None) -> Mail:
 
 def body_text(part: EmailMessage) -> str:
     """Of alternatives, the plainest that says anything. Of other parts, all in turn."""
-    if part.get_content_maintype() == "multipart":
+    from w3lib.encoding import html_to_unicode
+
+    if has_parts(part):
         texts = filter(None, map(body_text, children(part)))
         return (
             next(texts, "") if part.get_content_subtype() == "alternative" else "\n\n".join(texts)
         )
     if not is_body(part):
         return ""
-    try:
-        text = payload(part).decode(part.get_content_charset("utf-8"), "replace")
-    except LookupError as error:
-        raise UpstreamError(f"The text cannot be read ({error}). Open it in a mail app.") from None
+    _, text = html_to_unicode(part.get("Content-Type"), payload(part))
     if part.get_content_subtype() == "html":
         return html_to_text(text)
     return text.replace("\r\n", "\n").strip()
@@ -108,11 +113,15 @@ def attachments(stored: Stored) -> list[tuple[Attachment, bytes]]:
 
 
 def attached_parts(part: EmailMessage) -> Iterator[EmailMessage]:
-    if part.get_content_maintype() == "multipart":
+    if has_parts(part):
         for child in children(part):
             yield from attached_parts(child)
     elif not is_body(part):
         yield part
+
+
+def has_parts(part: EmailMessage) -> bool:
+    return part.get_content_maintype() == "multipart" and part.is_multipart()
 
 
 def children(part: EmailMessage) -> Iterator[EmailMessage]:
@@ -120,7 +129,8 @@ def children(part: EmailMessage) -> Iterator[EmailMessage]:
 
 
 def is_body(part: EmailMessage) -> bool:
-    is_text = part.get_content_type() in ("text/plain", "text/html")
+    # A multipart gets here only if its boundary is missing, and is then shown as it came.
+    is_text = part.get_content_type().startswith(("text/plain", "text/html", "multipart/"))
     return is_text and not part.is_attachment() and not part.get_filename()
 
 

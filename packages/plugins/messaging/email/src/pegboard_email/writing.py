@@ -56,9 +56,10 @@ def reply(original: Stored, text: str, me: str, *, to_all: bool) -> Letter:
         left_out = {address.lower() for address in (me, *known)}
         return [contact for contact in contacts if contact.address.lower() not in left_out]
 
-    # A reply to one's own message follows it up with the same people.
-    to = others(original.contacts("reply-to") or original.contacts("from"))
-    to = to or original.contacts("to")
+    senders = original.contacts("from")
+    to = original.contacts("reply-to") or senders
+    if senders and not others(senders + to):  # one's own is followed up with the same people
+        to = original.contacts("to")
     if not to:
         raise InvalidArguments("That message names nobody to answer. Use email_send.")
     copied = original.contacts("to") + original.contacts("cc") if to_all else []
