@@ -76,7 +76,16 @@ class Notification(BaseModel):
 @plugin.tool(
     title="Send a push notification",
     effect="write",
-    keywords=["notify me", "alert me", "ping me", "buzz", "let me know", "when done"],
+    keywords=[
+        "notify me",
+        "alert me",
+        "ping me",
+        "buzz",
+        "let me know",
+        "when done",
+        "when it finishes",
+        "heads-up",
+    ],
     examples=[{"text": "The backup finished at 03:12.", "title": "Backup", "tags": ["tada"]}],
     suggest_allow={"topic": ["me"]},
     timeout=90,
