@@ -100,7 +100,7 @@ def test_errors_that_come_with_200(tools, problem, error):
 def test_either_key_reads(tools):
     route = tools.http.get(SEARCH).respond(json=posts(POST))
     tools.configure(bearer_token=None)
-    tools.fails("x_search", NotConfigured, "bearer_token", query="swifts")
+    tools.fails("x_search", NotConfigured, "bearer_token or token", query="swifts")
 
     tools.configure(token="fake-user-token")
     tools.ok("x_search", query="swifts")

@@ -54,6 +54,7 @@ plugin = Plugin(
     icon="✖️",
     keywords=["twitter", "tweet", "tweets", "social media"],
     evidence="recorded replies",
+    needs_one_of=["bearer_token", "token"],
     base_url="https://api.x.com/2",
     auth=[
         OAuth(
@@ -208,12 +209,7 @@ def extract(pattern: re.Pattern[str], text: str, what: str) -> str:
 
 
 def read_key(ctx: Context) -> str:
-    for setting in ("bearer_token", "token"):
-        if ctx.has_key(setting):
-            return setting
-    raise NotConfigured(
-        "X needs a key. Run `pegboard login x`, or set bearer_token in [plugins.x]."
-    )
+    return "bearer_token" if ctx.has_key("bearer_token") else "token"
 
 
 def user_key(ctx: Context) -> str:

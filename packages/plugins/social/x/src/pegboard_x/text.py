@@ -12,8 +12,9 @@ WORD_JOINER = "\u2060"
 
 LINK = r"\bhttps?://[\w.-]+\.[a-z]{2,}(?:/[\w.~%/?#&=+@-]*[\w/])?"
 LINKS = regex.compile(LINK, regex.ASCII)
-# X links a bare domain too, but only if it knows the ending.
-DOMAINS = regex.compile(r"\b(?:[a-z0-9-]+\.)+[a-z]{2,}\b", regex.ASCII | regex.IGNORECASE)
+# X links a bare domain too, but only if it knows the ending. The bound on its labels keeps a long
+# run of dotted words from being scanned again from each of them.
+DOMAINS = regex.compile(r"\b(?:[a-z0-9-]+\.){1,5}[a-z]{2,}\b", regex.ASCII | regex.IGNORECASE)
 # Links are passed over, since an address may hold "/@name". "RT@name" is a mention.
 MENTIONS = regex.compile(rf"{LINK}(*SKIP)(*FAIL)|(?<=^|\W|\b(?i:rt))[@＠](?=\w)", regex.ASCII)
 LIGHT = regex.compile(r"[\u0000-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
