@@ -17,6 +17,7 @@ from pegboard import (
     Plugin,
     Table,
     cursor_number,
+    json_list,
     send_thread,
     without_none,
 )
@@ -112,7 +113,7 @@ async def mastodon_timeline(
     reply = await ctx.http.get(url, path=path, params=params)
     older = reply.links.get("next")
     return Page(
-        items=[to_post(status) for status in reply.json()],
+        items=[to_post(status) for status in json_list(reply)],
         next_cursor=parse_qs(urlsplit(older["url"]).query)["max_id"][0] if older else None,
     )
 
