@@ -101,7 +101,7 @@ async def bluesky_feed(
 
 @plugin.tool(
     title="Read a Bluesky thread",
-    keywords=["conversation", "comments", "responses", "discussion", "unroll"],
+    keywords=["conversation", "comments", "responses", "discussion", "unroll", "bsky.app link"],
     examples=[{"post": "https://bsky.app/profile/ada.example.org/post/3kswifts"}],
     view=POSTS,
 )
@@ -116,8 +116,8 @@ async def bluesky_thread(
         cursor: The next_cursor of the previous page.
     """
     thread = await fetch_thread(ctx, post, depth=10, parents=10)
-    page = Page.of(list(replies_below(thread)), limit, cursor)
-    return Thread(**dict(page), earlier=list(posts_above(thread)), post=to_post(thread["post"]))
+    replies, earlier = list(replies_below(thread)), list(posts_above(thread))
+    return Thread.of(replies, limit, cursor, earlier=earlier, post=to_post(thread["post"]))
 
 
 @plugin.tool(
