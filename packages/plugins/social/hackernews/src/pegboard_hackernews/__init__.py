@@ -136,7 +136,7 @@ async def hackernews_thread(
     if not found:
         raise InvalidArguments(f"{item!r} is not an item's id or address. Use hackernews_search.")
     row = (await ctx.http.get("/items/{id}", path={"id": found[1]}, cache=120)).json()
-    comments = list(comments_below(row))
+    page = Page.of(list(rows_below(row)), limit, cursor)
     subject = Item(
         id=str(row["id"]),
         title=row.get("title"),
@@ -144,11 +144,13 @@ async def hackernews_thread(
         author=row.get("author"),
         time=row["created_at"],
         points=row.get("points"),
-        comments=len(comments),
+        comments=page.total,
         text=html_to_text(row.get("text")) or None,
         discussion_url=discussion_url(row["id"]),
     )
-    return Thread(**dict(Page.of(comments, limit, cursor)), subject=subject)
+    # A thread can hold thousands of comments, so only this page's HTML is parsed.
+    comments = [to_comment(answer, depth) for answer, depth in page.items]
+    return Thread(items=comments, next_cursor=page.next_cursor, total=page.total, subject=subject)
 
 
 async def find_items(
@@ -181,16 +183,20 @@ def to_item(hit: Any) -> Item:
     )
 
 
-def comments_below(parent: Any, depth: int = 0) -> Iterator[Comment]:
+def rows_below(parent: Any, depth: int = 0) -> Iterator[tuple[Any, int]]:
     for row in parent["children"]:
-        yield Comment(
-            id=str(row["id"]),
-            depth=depth,
-            author=row.get("author"),
-            time=row["created_at"],
-            text=html_to_text(row.get("text")) or None,
-        )
-        yield from comments_below(row, depth + 1)
+        yield row, depth
+        yield from rows_below(row, depth + 1)
+
+
+def to_comment(row: Any, depth: int) -> Comment:
+    return Comment(
+        id=str(row["id"]),
+        depth=depth,
+        author=row.get("author"),
+        time=row["created_at"],
+        text=html_to_text(row.get("text")) or None,
+    )
 
 
 def newer_than(since: str | None) -> str | None:
