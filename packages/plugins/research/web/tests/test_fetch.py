@@ -152,3 +152,9 @@ def test_only_the_allowed_intranet_host_is_dialled(tools, servers):
     tools.fails("web_fetch", PermissionDenied, url=f"{intranet}/away")
     tools.fails("web_fetch", PermissionDenied, url=other)
     assert not reached
+
+
+def test_a_bare_address_may_hold_another(tools):
+    tools.http.get(host="archive.example.org").respond(text="A copy")
+    url = f"archive.example.org/2020/{URL}"
+    assert tools.ok("web_fetch", url=url)["url"] == f"https://{url}"

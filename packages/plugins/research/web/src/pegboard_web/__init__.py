@@ -1,5 +1,6 @@
 """Reading any public page, and searching through Brave, Tavily or SearXNG."""
 
+import re
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -17,6 +18,8 @@ from pegboard import (
 )
 from pegboard_web import engines
 from pegboard_web.pages import media_type, read_page
+
+SCHEME = re.compile(r"[^/?#]*://")  # only at the start, since a path may hold another address
 
 
 class Config(BaseModel):
@@ -75,7 +78,16 @@ class Results(BaseModel):
 
 @plugin.tool(
     title="Read a web page",
-    keywords=["open link", "summarize article", "blog post", "scrape", "visit site", "download"],
+    keywords=[
+        "open link",
+        "summarize article",
+        "blog post",
+        "scrape",
+        "visit site",
+        "download",
+        "what does this website say",
+        "documentation",
+    ],
     examples=[{"url": "https://example.org/sourdough"}],
 )
 async def web_fetch(
@@ -90,7 +102,7 @@ async def web_fetch(
     """
     url = url.strip()
     reply = await ctx.http.get(
-        url if "://" in url else f"https://{url}",
+        url if SCHEME.match(url) else f"https://{url}",
         headers={"Accept": "text/html, */*;q=0.8"},
         auth=False,  # the search keys stay out of it, whatever the address
         cache=300,  # so that every part is cut from the same copy
