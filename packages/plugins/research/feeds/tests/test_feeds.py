@@ -124,3 +124,15 @@ def test_a_private_feed_needs_allow_hosts(tools):
     tools.configure(allow_hosts=["10.0.0.5"])
 
     assert tools.ok("feeds_read", url=SITE)["total"] == 3
+
+
+def test_the_year_one_is_no_date(tools):
+    undated = RSS.replace("Mon, 02 Mar 2026 09:00:00 GMT", "Mon, 01 Jan 0001 00:00:00 +0000")
+    tools.http.get(FEED).respond(text=undated)
+    last = tools.ok("feeds_read", url=FEED, since="2026-03-03")["items"][-1]
+    assert (last["title"], last["published"]) == ("Pruning apples", None)
+
+
+def test_a_bare_address_may_hold_another(tools):
+    tools.http.get("https://example.net/feed", params={"site": SITE}).respond(text=RSS)
+    assert tools.ok("feeds_read", url=f"example.net/feed?site={SITE}")["total"] == 3

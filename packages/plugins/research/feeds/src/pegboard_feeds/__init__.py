@@ -1,6 +1,7 @@
 """RSS and Atom feeds from any public site."""
 
 import datetime as dt
+import re
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
@@ -43,6 +44,7 @@ plugin = Plugin(
 )
 
 USUAL_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml")
+SCHEME = re.compile(r"[^/?#]*://")  # only at the start, since a path may hold another address
 UNDATED = dt.datetime.min.replace(tzinfo=dt.UTC)
 
 
@@ -81,8 +83,7 @@ async def feeds_read(
         raise NotFound(f"No RSS or Atom feed was found at {url}. Read the page with web_fetch.")
     entries = [entry for entry in feed.entries if (entry.published or earliest) >= earliest]
     entries.sort(key=lambda entry: entry.published or UNDATED, reverse=True)
-    page = Page.of(entries, limit, cursor)
-    return Entries(**dict(page), feed=link_to(feed), other_feeds=links[1:])
+    return Entries.of(entries, limit, cursor, feed=link_to(feed), other_feeds=links[1:])
 
 
 @plugin.tool(
@@ -119,7 +120,7 @@ async def fetch_feed(ctx: Context, url: str) -> Feed | None:
 
 async def fetch(ctx: Context, url: str) -> "httpx.Response":
     url = url.strip().removeprefix("feed://")
-    return await ctx.http.get(url if "://" in url else f"https://{url}", cache=300)
+    return await ctx.http.get(url if SCHEME.match(url) else f"https://{url}", cache=300)
 
 
 def link_to(feed: Feed) -> FeedLink:

@@ -54,7 +54,9 @@ def parse_feed(reply: "httpx.Response") -> Feed | None:
 
 
 def to_entry(entry: Any) -> Entry:
-    when = next(filter(None, map(entry.get, ("published_parsed", "updated_parsed"))), None)
+    times = (entry[name] for name in ("published_parsed", "updated_parsed") if name in entry)
+    # Some site generators write the year 1 for an entry that has no date.
+    when = next((time for time in times if time and time.tm_year > 1), None)
     bodies = [entry.get("summary_detail"), *entry.get("content", ())]
     summary = next(filter(None, map(plain, bodies)), None)
     return Entry(
