@@ -47,6 +47,10 @@ def test_scripts_run(tools):
     }
 
 
+def test_a_bare_address_may_hold_another(tools):
+    assert tools.ok("browser_read", url=f"example.org/menu?from={BOOK}")["title"] == "Menu"
+
+
 def test_a_long_outline_is_paged_from_one_copy(tools):
     route = tools.http.get(MENU).respond(404, html="<button>Order the soup</button>" * 600)
     first = tools.ok("browser_read", url=MENU, format="outline")

@@ -53,7 +53,15 @@ class Saved(Shown):
     effect="read",
     optional=True,
     title="Read a page in a browser",
-    keywords=["render", "web app", "dynamic site", "blank page", "scrape", "buttons"],
+    keywords=[
+        "render",
+        "web app",
+        "dynamic site",
+        "blank page",
+        "scrape",
+        "buttons",
+        "single-page app",
+    ],
     examples=[{"url": "https://example.org/menu"}],
     timeout=60,
 )
@@ -84,7 +92,7 @@ async def browser_read(
     effect="read",
     optional=True,
     title="Screenshot a page",
-    keywords=["capture", "snapshot", "image of site", "layout", "preview", "design"],
+    keywords=["capture", "snapshot", "image of site", "layout", "preview", "design", "homepage"],
     examples=[{"url": "https://example.org/menu"}],
     timeout=60,
 )
@@ -133,7 +141,15 @@ async def browser_save_screenshot(
     effect="destructive",  # a click can do whatever the site offers
     optional=True,
     title="Act on a page",
-    keywords=["submit", "sign up", "press button", "automate", "type into", "book online"],
+    keywords=[
+        "submit",
+        "sign up",
+        "press button",
+        "automate",
+        "type into",
+        "book online",
+        "log in",
+    ],
     examples=[
         {
             "url": "https://example.org/book",
