@@ -117,4 +117,4 @@ def test_libretranslate_errors(tools, libre):
 
 
 def test_a_service_is_needed(tools):
-    tools.fails("translate_languages", NotConfigured, "pegboard login translate")
+    tools.fails("translate_languages", NotConfigured, "deepl_key or libretranslate_url")

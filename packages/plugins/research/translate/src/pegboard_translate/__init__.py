@@ -15,6 +15,7 @@ plugin = Plugin(
     keywords=["deepl", "libretranslate", "translation", "foreign language"],
     evidence="vendor spec",
     config=Config,
+    needs_one_of=["deepl_key", "libretranslate_url"],
     auth=Header(
         "Authorization",
         "DeepL-Auth-Key {}",
@@ -45,7 +46,22 @@ class Languages(BaseModel):
 
 @plugin.tool(
     title="Translate text",
-    keywords=["how do you say", "what does this mean", "in english", "spanish", "french", "german"],
+    keywords=[
+        "how do you say",
+        "what does this mean",
+        "in english",
+        "spanish",
+        "french",
+        "german",
+        "italian",
+        "portuguese",
+        "chinese",
+        "japanese",
+        "korean",
+        "russian",
+        "arabic",
+        "hindi",
+    ],
     examples=[{"text": "Where is the station?", "target": "German"}],
     view=Card("text"),
 )

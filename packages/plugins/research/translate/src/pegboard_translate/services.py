@@ -3,9 +3,18 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+import httpx
 from pydantic import BaseModel, Field, SecretStr
 
-from pegboard import Context, Env, NotConfigured, RateLimitExceeded, explanation, without_none
+from pegboard import (
+    Context,
+    Env,
+    NotConfigured,
+    RateLimitExceeded,
+    explanation,
+    json_list,
+    without_none,
+)
 
 Formality = Literal["formal", "informal"]
 # The plain "more" and "less" fail for a language that makes no such difference.
@@ -40,7 +49,7 @@ class DeepL:
     name = "DeepL"
 
     async def languages(self) -> list[Language]:
-        rows = await self.ask(
+        reply = await self.ask(
             "GET", "/v3/languages", params={"resource": "translate_text"}, cache=86400
         )
         return [
@@ -50,7 +59,7 @@ class DeepL:
                 source=row["usable_as_source"],
                 target=row["usable_as_target"],
             )
-            for row in rows
+            for row in json_list(reply)
         ]
 
     async def translate(
@@ -64,10 +73,10 @@ class DeepL:
             "formality": formality and DEEPL_FORMALITY[formality],
         }
         reply = await self.ask("POST", "/v2/translate", json=without_none(body), read_only=True)
-        [row] = reply["translations"]
+        [row] = reply.json()["translations"]
         return row["text"], source or row["detected_source_language"].lower()
 
-    async def ask(self, method: str, path: str, **options: Any) -> Any:
+    async def ask(self, method: str, path: str, **options: Any) -> httpx.Response:
         url = self.ctx.config.deepl_url.rstrip("/") + path
         reply = await self.ctx.http.request(method, url, accept=(403, QUOTA_SPENT), **options)
         if reply.status_code == 403:
@@ -81,7 +90,7 @@ class DeepL:
                 "The DeepL plan's characters are used up. Raise its limit, or wait for the next "
                 "billing period."
             )
-        return reply.json()
+        return reply
 
 
 @dataclass(frozen=True)
@@ -91,7 +100,7 @@ class LibreTranslate:
     name = "LibreTranslate"
 
     async def languages(self) -> list[Language]:
-        rows = (await self.ctx.http.get(f"{self.url}/languages", cache=86400)).json()
+        rows = json_list(await self.ctx.http.get(f"{self.url}/languages", cache=86400))
         targets = {code for row in rows for code in row["targets"]}
         return [
             Language(
@@ -123,11 +132,7 @@ class LibreTranslate:
 
 
 def chosen_service(ctx: Context[Config]) -> DeepL | LibreTranslate:
-    if ctx.has_key("deepl_key"):
-        return DeepL(ctx)
-    if url := ctx.config.libretranslate_url:
+    url = ctx.config.libretranslate_url
+    if url and not ctx.has_key("deepl_key"):
         return LibreTranslate(ctx, url.rstrip("/"))
-    raise NotConfigured(
-        "Translation needs a service. Run `pegboard login translate`, or set deepl_key or "
-        "libretranslate_url in [plugins.translate]."
-    )
+    return DeepL(ctx)
