@@ -117,3 +117,11 @@ def test_an_unknown_id_differs_from_a_damaged_reply(tools, body, error):
 
 def test_a_title_is_not_an_id(tools):
     tools.fails("papers_paper", InvalidArguments, "papers_search", paper="On sorting")
+
+
+def test_a_power_does_not_run_into_its_base(tools):
+    abstract = "<jats:p>We counted 10<jats:sup>5</jats:sup> cells.</jats:p>"
+    work = {"DOI": "10.5555/cells", "title": ["One in 10<sup>6</sup>"], "abstract": abstract}
+    tools.http.get(url__startswith=WORKS).respond(json={"message": work})
+    paper = tools.ok("papers_paper", paper="10.5555/cells")
+    assert (paper["title"], paper["abstract"]) == ("One in 10^6", "We counted 10^5 cells.")

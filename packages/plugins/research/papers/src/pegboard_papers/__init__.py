@@ -46,7 +46,17 @@ DOI = re.compile(r"\b10\.\d{4,9}/\S+")
 
 @plugin.tool(
     title="Search papers",
-    keywords=["studies", "literature", "preprints", "publications", "evidence", "sources to cite"],
+    keywords=[
+        "studies",
+        "literature",
+        "preprints",
+        "publications",
+        "evidence",
+        "sources to cite",
+        "literature review",
+        "peer reviewed",
+        "meta-analysis",
+    ],
     examples=[{"query": "sleep and memory consolidation", "limit": 1}],
     cache=3600,
     view=Table("items", ["title", "published", "venue", "citations", "id"]),
