@@ -88,7 +88,20 @@ async def wikipedia_search(
 
 @plugin.tool(
     title="Read a Wikipedia article",
-    keywords=["who was", "what is", "tell me about", "biography", "history of", "explain"],
+    keywords=[
+        "who was",
+        "what is",
+        "tell me about",
+        "biography",
+        "history of",
+        "explain",
+        "when was",
+        "born",
+        "died",
+        "capital of",
+        "invented",
+        "trivia",
+    ],
     examples=[{"title": "Lighthouse"}],
     cache=600,
 )
