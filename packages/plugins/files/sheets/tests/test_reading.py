@@ -46,6 +46,7 @@ def column(*values):
         ("Spending, September\n" + GERMAN, "header is row 2"),
         ("Spending,,,\nAccount,12,Main\n\n" + CLEAN, "header is row 4"),
         (HEADER + ",,,(EUR)\n" + FIRST + SECOND, "row 2 as units"),
+        (CLEAN + "```\n", "row 4 as a total or footer"),
         (HEADER + FIRST + HEADER + SECOND, "repeated: row 3"),
         (CLEAN + "Total,,,1947.1\n\nExported by ada\n", "rows 4, 6 as a total or footer"),
         (
@@ -182,3 +183,76 @@ def test_sheets_of_a_workbook(ask):
     assert ask(book, sheet="stock").rows == [{"v": 7}]
     with pytest.raises(NotFound, match="Cover, Prices, Stock"):
         ask(book, sheet="Sales")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["123 456 789", "987 654 321"],
+        ["123 456 789", "12345678"],
+        ["120 450", "310 220"],
+        ["192.168.100.200", "10.100.200.123"],
+        ["123.456.789"],
+    ],
+)
+def test_codes_in_groups_of_three_stay_text(ask, texts):
+    answer = ask(column(*texts))
+    assert [row["v"] for row in answer.rows] == texts
+    assert "may be a code" in answer.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["950", "12 400", "1 250 000"], [950, 12_400, 1_250_000]),
+        (["123 456 789,5"], ["123456789.5"]),
+        (["1\u202f200", "2\u202f400"], [1200, 2400]),
+        (["1.234.567", "2.345.678.901"], [1_234_567, 2_345_678_901]),
+        (["192.16.10.100"], ["192.16.10.100"]),
+    ],
+)
+def test_amounts_in_groups_of_three_are_numbers(ask, texts, values):
+    assert [row["v"] for row in ask(column(*texts)).rows] == values
+
+
+def test_an_address_does_not_settle_the_decimal_mark(ask):
+    with pytest.raises(InvalidArguments, match="load is ambiguous"):
+        ask("host;load\n192.168.100.200;1.234\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "note"),
+    [
+        ("amount\n12\n\n13\n", "amount", ""),
+        ("amount\nN/A\n12\n13\n", "amount", "NULL"),
+        ("Spending\n\namount\n12\n13\n", "amount", "header is row 3"),
+        ("Spending, May\n\namount\n12\n13\n", "amount", "header is row 3"),
+        ("Guests\nname\nada\n", "Guests", "If it is a title"),
+    ],
+)
+def test_the_header_of_one_column(ask, content, name, note):
+    answer = ask(content)
+    assert answer.columns == [name]
+    assert [note in said for said in answer.notes] == [True] * bool(note)
+
+
+@pytest.mark.parametrize("content", ["Spending\namount\n12\n13\n", "Guests\n\nname\nada\nbob\n"])
+def test_what_may_be_the_title_of_one_column_is_asked_about(ask, content):
+    with pytest.raises(InvalidArguments, match=r"Row 1 .* or a title above row [23]"):
+        ask(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])  # only the first can go to DuckDB whole
+@pytest.mark.parametrize(
+    ("above", "row"),
+    [("", 4), ("\n", 5), ('"c\nd",3\n', 6), (",\n", 5), ("a,b\n", 5), ('  "c,d",3\n', 5)],
+)
+def test_both_ways_of_loading_count_rows_alike(ask, encoding, above, row):
+    answer = ask(f"a,b\nx,1\ny,2\n{above}z,N/A\n".encode(encoding))
+    assert answer.rows[-1] == {"a": "z", "b": None}
+    assert {"a": None, "b": None} not in answer.rows
+    assert f"'N/A' in row {row} " in answer.notes[-1]
+
+
+def test_a_heading_of_two_lines_costs_no_row(ask):
+    assert ask('"net\nprice",n\n1,2\n\n3,4\n', "SELECT n FROM data").rows == [{"n": 2}, {"n": 4}]

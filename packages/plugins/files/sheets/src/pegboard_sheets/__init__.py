@@ -78,7 +78,18 @@ async def sheets_describe(
 @plugin.tool(
     title="Query a spreadsheet",
     effect="read",
-    keywords=["total", "average", "add up", "how much did I spend", "group by", "pivot", "analyse"],
+    keywords=[
+        "total",
+        "average",
+        "add up",
+        "how much did I spend",
+        "group by",
+        "pivot",
+        "analyse",
+        "analyze",
+        "bank statement",
+        "duplicates",
+    ],
     examples=[
         {
             "path": "expenses.csv",

@@ -18,6 +18,8 @@ SPACES = r" \x{a0}\x{202f}\x{2009}"
 TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 NAMED_DAYS = ("%d/%b/%y", "%d/%b/%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 DOTTED_DAYS = ("%d.%m.%y", "%d.%m.%Y", "%Y.%m.%d")  # nobody puts the month first with dots
+PLAIN_NUMBER = r"-?\d+(\.\d+)?"
+IP_ADDRESS = r"([01]?\d?\d|2[0-4]\d|25[0-5])(\.([01]\d\d|2[0-4]\d|25[0-5])){3}"
 ISO_DAY = r"\d{4}-\d\d-\d\d"
 ISO_TIME = r"[T ]\d\d:\d\d(:\d\d(\.\d+)?)?"
 
@@ -45,7 +47,8 @@ def _matches(pattern: str) -> str:
 
 def _number(choice: str, mark: str, group: str) -> Reading:
     # No leading zero, which makes it a code, and no plus before a long one: that is a telephone.
-    grouped = rf"[1-9]\d{{0,2}}(([{group}]\d\d)*[{group}]\d{{3}}|([{group}{SPACES}''’]\d{{3}})+)"
+    lakhs = r"|(,\d\d)+,\d{3}" if group == "," else ""
+    grouped = rf"[1-9]\d{{0,2}}(([{group}{SPACES}''’]\d{{3}})+{lakhs})"
     digits = rf"((0|[1-9]\d*|{grouped})([{mark}]\d+)?|[{mark}]\d+)"
     unit = rf"([{SPACES}]?({UNIT})[{SPACES}]?)?"
     amount = rf"{unit}[-−+]?{digits}{unit}|[-−+]{unit}{digits}|{unit}{digits}-{unit}"
@@ -64,7 +67,9 @@ def _day(choice: str, order: str) -> Reading:
     formats = [day + time for time in TIMES for day in days]
     value = f"try_strptime(replace(replace({{v}}, '-', '/'), ',', ''), {formats})"
     version = _matches(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?|\d\d?[./-]\d+[./-]\d")
-    return Reading("date", f"year({value}) >= 1000 AND NOT {version}", value, choice)
+    # Trying every format is slow, so words are turned away first.
+    fits = rf"CASE WHEN regexp_matches({{v}}, '\d\D+\d') THEN year({value}) >= 1000 END"
+    return Reading("date", f"{fits} AND NOT {version}", value, choice)
 
 
 def _cast(kind: str, pattern: str, type: str) -> Reading:
@@ -91,13 +96,22 @@ class TextColumn:
 
     def __init__(self, db: DuckDBPyConnection, field: str, name: str) -> None:
         self.db, self.field, self.name = db, field, name
-        self.missing = self.first(f"regexp_full_match({field}, '{MISSING}')", field)
-        blanked = f"CASE WHEN NOT regexp_full_match({field}, '{MISSING}') THEN {field} END"
-        self.value = blanked if self.missing else field
+        # No mark is long or starts with a digit, which is quicker to see than a match.
+        is_mark = (
+            f"CASE WHEN {field} BETWEEN '0' AND ':' OR strlen({field}) > 4 AND NOT {field} ^@ '#' "
+            f"THEN false ELSE regexp_full_match({field}, '{MISSING}') END"
+        )
+        self.missing = self.first(is_mark, field)
+        self.value = f"CASE WHEN NOT {is_mark} THEN {field} END" if self.missing else field
         self.readings: list[Reading] = []
         if self.first("true"):
             fitting = ([r for r in group if not self.misfit(r)] for group in READINGS)
             self.readings = next(filter(None, fitting), [])
+        self.code = (
+            self.code_like() if self.readings and self.readings[0].kind == "number" else None
+        )
+        if self.code:
+            self.readings = []
         self.ambiguous = None
         if len(self.readings) > 1:
             one, other = (reading.value for reading in self.readings)
@@ -114,6 +128,20 @@ class TextColumn:
 
     def misfit(self, reading: Reading) -> str | None:
         return self.first(f"({reading.fits}) IS NOT TRUE")
+
+    def code_like(self) -> str | None:
+        """A value in groups, if the column could as well hold codes or IP addresses as numbers."""
+        if self.first("NOT " + _matches(r"\d+( \d{3})*|\d{1,3}(\.\d{3}){2,}")):
+            return None  # a sign, a unit or a fraction shows that they are numbers
+        digits = "length(translate({v}, ' .', ''))"
+        fewest, most, spaced, addresses = self.measure(
+            f"min({digits}), max({digits}), bool_or(contains({{v}}, ' ')), "
+            f"bool_and({_matches(IP_ADDRESS)})"
+        )
+        if spaced:  # amounts differ in size, and some are small
+            return self.first("contains({v}, ' ')") if fewest == most or fewest > 6 else None
+        alike = addresses or (fewest == most and most % 3 == 0)
+        return self.first("contains({v}, '.')") if alike else None
 
     def measure(self, aggregates: str, sample: bool = False) -> tuple[Any, ...]:
         values = f"SELECT {self.value} AS v FROM cells WHERE v IS NOT NULL"
@@ -149,7 +177,12 @@ def type_columns(
                 notes.append(doubt)
                 typed.append(TypedColumn(column.name, column.field, doubt))
                 continue
-        if not readings:
+        if column.code:
+            notes.append(
+                f"{column.name} stays text, because {column.code} may be a code or an address. "
+                r"If it holds numbers, use regexp_replace(it, '\D', '', 'g')::HUGEINT."
+            )
+        elif not readings:
             _explain_text(column, notes)
         sql = _convert(column, readings[0], notes) if readings else None
         if sql and column.missing:
@@ -171,10 +204,12 @@ def _convert(column: TextColumn, reading: Reading, notes: list[str]) -> str | No
         )
     if reading.kind != "number":
         return reading.value
+    plain = reading.choice == "point" and not column.first("NOT " + _matches(PLAIN_NUMBER))
+    value = "{v}" if plain else reading.value
+    unit = "''" if plain else f"regexp_extract({{v}}, '{UNIT}')"
     whole, places, units = column.measure(
-        f"max(length(split_part({reading.value}, '.', 1))), "
-        f"max(length(rtrim(split_part({reading.value}, '.', 2), '0'))), "
-        f"list(DISTINCT regexp_extract({{v}}, '{UNIT}'))"
+        f"max(strpos({value} || '.', '.') - 1), "
+        f"max(strlen(rtrim(split_part({value}, '.', 2), '0'))), list(DISTINCT {unit})"
     )
     signs = sorted(filter(None, units))
     if len(signs) > 1 or ("%" in units and "" in units):
@@ -185,7 +220,9 @@ def _convert(column: TextColumn, reading: Reading, notes: list[str]) -> str | No
         return None
     if signs:
         notes.append(f"{column.name} is in {signs[0]}.")
-    return f"({reading.value})::{_exact_type(whole, places)}"
+    elif not plain and not places and (spaced := column.first("contains({v}, ' ')")):
+        notes.append(f"In {column.name}, values such as {spaced} are read as one number.")
+    return f"({value})::{_exact_type(whole, places)}"
 
 
 def _exact_type(whole: int, places: int) -> str:
@@ -214,8 +251,7 @@ def _explain_text(column: TextColumn, notes: list[str]) -> None:
     readings = [reading for group in READINGS for reading in group if reading.choice]
     shares = column.measure(", ".join(f"avg((({r.fits}) IS TRUE)::INT)" for r in readings), True)
     share, best = max(zip(shares, readings, strict=True), key=lambda pair: pair[0] or 0)
-    is_code = column.first(_matches(r"0\d+"))
-    if share and share >= 0.5 and not is_code:
+    if share and share >= 0.5 and not column.first(_matches(r"0\d+")):  # codes need no note
         notes.append(
             f"{column.name} stays text, because {column.misfit(best)} is not a {best.kind} like "
             "the others. Use try_cast to pass over such values."

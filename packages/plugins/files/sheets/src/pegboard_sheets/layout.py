@@ -1,6 +1,5 @@
 """Finding the table among a file's rows, and loading it as text."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import chain, dropwhile, islice, pairwise, takewhile
@@ -8,12 +7,14 @@ from itertools import chain, dropwhile, islice, pairwise, takewhile
 from duckdb import DuckDBPyConnection
 
 from pegboard import InvalidArguments, shorten
+from pegboard_sheets.columns import MISSING
+from pegboard_sheets.loading import copy_file, copy_rows, create_cells
 from pegboard_sheets.models import Options
-from pegboard_sheets.rows import Row, Source
+from pegboard_sheets.rows import BLANKS, Row, Source
 
 SAMPLE_ROWS = 60
-BATCH_CELLS = 100_000
 MAX_COLUMNS = 1000
+MAX_TITLE_ROWS = 5
 MAX_FOOTER_ROWS = 10
 FIGURE = re.compile(r"[-+−(]?[$€£¥]? ?[0-9][0-9.,:/'’\s-]*[$€£¥%)]?")
 UNIT = re.compile(r"[-$€£¥%]|[(\[].{1,12}[)\]]|EUR|USD|GBP")
@@ -21,12 +22,6 @@ YEAR = re.compile(r"(19|20)[0-9]{2}([-/][0-9]{2})?")
 TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|(gesamt)?summe|gesamt|totale|totaal|итого):?", re.IGNORECASE
 )
-# Spaces around a value, and the two ways to keep Excel from reading it: ="007" and '=A1.
-CLEANED = r"""nullif(CASE
-    WHEN starts_with(cell, '="') THEN regexp_replace(cell, '^="([^"]*)"$', '\1')
-    WHEN starts_with(cell, '''') THEN regexp_replace(cell, '^''([=+@\t\r-]|0[0-9]+$)', '\1')
-    WHEN contains(cell, chr(9)) THEN trim(cell, ' ' || chr(9))
-    ELSE trim(cell) END, '')"""
 
 
 def load_cells(db: DuckDBPyConnection, source: Source, options: Options) -> dict[str, str]:
@@ -39,18 +34,13 @@ def load_cells(db: DuckDBPyConnection, source: Source, options: Options) -> dict
         raise InvalidArguments(f"The table has over {MAX_COLUMNS} columns. Split the file.")
 
     fields = [f"c{index}" for index in range(len(header))]
-    db.execute(f"CREATE MACRO cleaned(cell) AS {CLEANED}")
-    db.execute(f"CREATE TABLE cells (line INTEGER, {' VARCHAR, '.join(fields)} VARCHAR)")
-    values = ", ".join(f"cleaned(r[{index + 2}])" for index in range(len(fields)))
+    create_cells(db, fields)
     short: list[int] = []
-    checked = _checked(body, header, short, source.notes)
-    while batch := list(islice(checked, BATCH_CELLS // len(fields))):
-        # JSON is by far the quickest way in that needs neither a file nor a data frame library.
-        db.execute(
-            f"INSERT INTO cells SELECT r[1], {values} "
-            """FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS r)""",
-            [json.dumps(batch)],
-        )
+    if first := next(body, None):
+        plain = None if options.last_row else source.plain
+        if not (plain and copy_file(db, fields, plain, first[0])):
+            copy_rows(db, fields, _checked(chain([first], body), len(header), short))
+    _drop_filler(db, fields, header, source.notes)
     if not options.last_row and (footer := _drop_footer(db, source.notes)):
         short = [number for number in short if number < footer]
     if short:
@@ -89,7 +79,12 @@ def _split_off_header(
         )
     if stated == 0:
         return [""] * max(len(cells) for _, cells in sample), chain(sample, rows)
-    index = 0 if stated else _header_index(sample)
+    if stated:
+        index = 0
+    elif _is_one_column(sample):
+        index = _lone_header_index(sample, notes)
+    else:
+        index = _header_index(sample)
     number, header = sample[index]
     if not stated and _has_figures(header):
         raise InvalidArguments(
@@ -131,27 +126,77 @@ def _header_index(sample: list[Row]) -> int:
     return first
 
 
-def _checked(
-    rows: Iterator[Row], header: list[str], short: list[int], notes: list[str]
-) -> Iterator[list[object]]:
-    """Each row as its number and cells. Those with too few cells are listed in `short`."""
-    width = len(header)
-    repeated = []
-    for number, cells in rows:
-        if len(cells) > width and _filled(cells[width:]):
+def _is_one_column(sample: list[Row]) -> bool:
+    """A title may be split at a comma of its own."""
+    return all(len(_filled(cells)) == 1 for _, cells in sample) or (
+        len(sample) > 2 and all(len(cells) == 1 for _, cells in sample[1:])
+    )
+
+
+def _lone_header_index(sample: list[Row], notes: list[str]) -> int:
+    """With one column, a title is as wide as the header. Two signs can tell them apart: the header
+    follows a blank row, and it is the last row of words above figures. One alone proves nothing.
+    """
+    texts = [" ".join(_filled(cells)) for _, cells in sample]
+    words = [
+        index
+        for index, text in enumerate(texts)
+        if not (FIGURE.fullmatch(text) or UNIT.fullmatch(text) or re.fullmatch(MISSING, text))
+        and not TOTAL.fullmatch(text)
+    ]
+    opening = next((i for i, index in enumerate(words) if i != index), len(words))
+    has_figures = opening < len(sample) and len(words) - opening < (len(sample) - opening) / 2
+    above_figures = max(opening - 1, 0) if has_figures else None
+    gaps = [i for i in range(1, len(sample)) if sample[i][0] > sample[i - 1][0] + 1]
+    after_gap = gaps[0] if 0 < len(gaps) < len(sample) - 1 and gaps[0] <= MAX_TITLE_ROWS else None
+
+    if above_figures == 0 or (above_figures and above_figures in gaps[:MAX_TITLE_ROWS]):
+        return above_figures
+    number, cells = sample[0]
+    if rival := above_figures or after_gap:
+        raise InvalidArguments(
+            f"Row {number} ({_quoted(cells)}) may be the header, or a title above row "
+            f"{sample[rival][0]} ({_quoted(sample[rival][1])}). Set options.header_row to the "
+            "header's row, or to 0 if there is none."
+        )
+    notes.append(
+        f"Row {number} ({_quoted(cells)}) is taken for the header. If it is a title or a value, "
+        "set options.header_row."
+    )
+    return 0
+
+
+def _checked(rows: Iterator[Row], width: int, short: list[int]) -> Iterator[Row]:
+    """The rows, if none has too many cells. Those with too few are listed in `short`."""
+    for row in rows:
+        number, cells = row
+        if len(cells) < width:
+            short.append(number)
+        elif len(cells) > width and _filled(cells[width:]):
             raise InvalidArguments(
                 f"Row {number} ({_quoted(cells)}) has {len(cells)} cells, but the header has "
                 f"{width}. Put quotes around a value that holds the delimiter, or set "
                 "options.delimiter, header_row or last_row."
             )
-        if cells == header and width > 1:
-            repeated.append(number)
-            continue
-        if len(cells) < width:
-            short.append(number)
-        yield [number, *cells]
-    if repeated:
-        notes.append(f"Left out the header where it is repeated: {_listed(repeated)}.")
+        yield row
+
+
+def _drop_filler(
+    db: DuckDBPyConnection, fields: list[str], header: list[str], notes: list[str]
+) -> None:
+    """Leave out blank rows, and the header where it comes again."""
+    db.execute(
+        "DELETE FROM cells WHERE CASE WHEN c0 BETWEEN '!' AND '~' THEN false "  # to save time
+        f"ELSE trim(concat({', '.join(fields)}), ?) = '' END",
+        [BLANKS],
+    )
+    if len(header) > 1:
+        same = " AND ".join(
+            f"{f} IS NOT DISTINCT FROM cleaned(${n})" for n, f in enumerate(fields, 1)
+        )
+        dropped = db.execute(f"DELETE FROM cells WHERE {same} RETURNING line", header).fetchall()
+        if repeated := sorted(line for (line,) in dropped):
+            notes.append(f"Left out the header where it is repeated: {_listed(repeated)}.")
 
 
 def _drop_footer(db: DuckDBPyConnection, notes: list[str]) -> int | None:
@@ -163,7 +208,8 @@ def _drop_footer(db: DuckDBPyConnection, notes: list[str]) -> int | None:
     for index, (number, cells) in enumerate(tail[:-1]):
         label, *others = _filled(cells) or [""]
         above_number, above = tail[index + 1]
-        if others and TOTAL.fullmatch(label) and all(map(FIGURE.fullmatch, others)):
+        is_total = others and TOTAL.fullmatch(label) and all(map(FIGURE.fullmatch, others))
+        if is_total or (label == "```" and not others):  # the latter, if pasted from a chat
             count = index + 1
         elif others or FIGURE.fullmatch(label):
             break

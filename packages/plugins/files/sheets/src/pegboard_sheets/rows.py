@@ -5,11 +5,12 @@ import datetime as dt
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from python_calamine import (
     CalamineError,
@@ -24,7 +25,18 @@ from pegboard_sheets.models import Options
 
 Row = tuple[int, list[str]]
 DELIMITERS = "\t;|,"  # a comma comes last, because it also stands in numbers and prose
+BLANKS = " \t\xa0\x1a"
+UTF_8 = ("ascii", "utf-8", "utf-8-sig")
 MAX_CELL_CHARACTERS = 10_000_000
+
+
+@dataclass(frozen=True)
+class PlainText:
+    """A file whose cells DuckDB reads just as the csv module does."""
+
+    file: Path
+    delimiter: str
+    lines: int
 
 
 @dataclass
@@ -35,46 +47,62 @@ class Source:
     notes: list[str]
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
+    plain: PlainText | None = None
 
 
 def open_text(file: Path, options: Options) -> Source:
-    encoding = options.encoding or text_encoding(file.read_bytes())
+    data = file.read_bytes()
+    encoding = options.encoding or text_encoding(data)
     if not encoding:
         raise InvalidArguments("The file is not CSV, a workbook or Parquet. Name one that is.")
     notes = []
     if not options.encoding and not encoding.lower().startswith(("ascii", "utf")):
         notes.append(f"Read as {encoding}. If letters look wrong, set options.encoding.")
-    return Source(_text_rows(file, encoding, options.delimiter), notes)
 
-
-def _text_rows(file: Path, encoding: str, delimiter: str | None) -> Iterator[Row]:
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    number = 1
+    with _opened(file, encoding) as text:
+        head = list(islice(text, 200))
+    hint = re.fullmatch(r'"?sep=(.)"?\s*', head[0]) if head else None  # Excel's own
+    delimiter = options.delimiter or (hint[1] if hint else _likeliest_delimiter(head))
+    source = Source(_text_rows(file, encoding, delimiter, first=2 if hint else 1), notes)
+    if encoding.lower() in UTF_8 and delimiter in DELIMITERS and not _read_two_ways(data):
+        source.plain = PlainText(file, delimiter, data.rstrip(b"\r\n").count(b"\n") + 1)
+    return source
+
+
+def _read_two_ways(data: bytes) -> bool:
+    """Readers of CSV disagree on a space beside a quotation mark, and on mixed line ends."""
+    mixed = b"\r" in data and not data.count(b"\r") == data.count(b"\r\n") == data.count(b"\n")
+    return mixed or b' "' in data or b'" ' in data
+
+
+@contextmanager
+def _opened(file: Path, encoding: str) -> Iterator[TextIO]:
     try:
         with file.open(encoding=encoding, newline="") as text:
-            head = list(islice(text, 200))
-            text.seek(0)
-            if head and (stated := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's own hint
-                delimiter = delimiter or stated[1]
-                text.readline()
-                number = 2
-            delimiter = delimiter or _likeliest_delimiter(head)
-            # Without `strict`, an unclosed quote would swallow the rows after it.
-            reader = csv.reader(text, delimiter=delimiter, strict=True, skipinitialspace=True)
-            first = number
-            for cells in reader:
-                if "".join(cells).strip(" \t\xa0\x1a"):
-                    yield number, cells
-                number = first + reader.line_num
-    except csv.Error as error:
-        raise InvalidArguments(
-            f"Row {number} has a quotation mark out of place ({error}). Correct the file, or set "
-            "options.delimiter."
-        ) from None
+            yield text
     except (UnicodeError, LookupError):
         raise InvalidArguments(
             f"The file cannot be read as {encoding}. Set options.encoding to the right one."
         ) from None
+
+
+def _text_rows(file: Path, encoding: str, delimiter: str, first: int) -> Iterator[Row]:
+    number = first
+    with _opened(file, encoding) as text:
+        lines = islice(text, first - 1, None)
+        # Without `strict`, an unclosed quote would swallow the rows after it.
+        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+        try:
+            for cells in reader:
+                if "".join(cells).strip(BLANKS):
+                    yield number, cells
+                number = first + reader.line_num
+        except csv.Error as error:
+            raise InvalidArguments(
+                f"Row {number} has a quotation mark out of place ({error}). Correct the file, or "
+                "set options.delimiter."
+            ) from None
 
 
 def _likeliest_delimiter(lines: list[str]) -> str:
