@@ -24,6 +24,7 @@ from pegboard_files.document import Document, readable_encoding
 from pegboard_files.editing import replace_text
 from pegboard_files.models import Content, Deleted, Edited, Entry, Hit, Hits, Patched, PatchedFile
 from pegboard_files.patching import apply_hunks, parse_patch
+from pegboard_files.reading import read_part
 from pegboard_files.saving import Change, save_all, turn_to_write
 
 plugin = Plugin(
@@ -41,18 +42,21 @@ plugin = Plugin(
     "encoding and line ends.",
 )
 
-PAGE_CHARACTERS = 20_000
-IMAGE_SIGNATURES = {
-    "image/png": rb"\x89PNG\r\n",
-    "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8[79]a",
-    "image/webp": rb"(?s)RIFF....WEBP",
-}
-
 
 @plugin.tool(
     title="Read a file",
-    keywords=["open", "show", "view", "contents", "cat", "picture", "screenshot"],
+    keywords=[
+        "open",
+        "show",
+        "view",
+        "contents",
+        "cat",
+        "picture",
+        "screenshot",
+        "txt",
+        "markdown",
+        "what is in",
+    ],
     examples=[{"path": "todo.md"}],
 )
 async def files_read(
@@ -65,39 +69,21 @@ async def files_read(
         line: The line to start at.
     """
     data = await ctx.files.read(path)
-    for kind, signature in IMAGE_SIGNATURES.items():
-        if re.match(signature, data):
-            image = Content(path=path, bytes=len(data))
-            return Reply(f"{path} ({kind}, {len(data):,} bytes)", image, [Media(data, kind)])
     return await in_thread(read_part, path, data, line, cursor)
-
-
-def read_part(path: str, data: bytes, line: int, cursor: str | None) -> Reply[Content]:
-    encoding = readable_encoding(path, data)
-    text = data.decode(encoding, "replace")
-    total = text.count("\n") + (not text.endswith("\n"))
-    if line > total:
-        raise InvalidArguments(f"{path} ends at line {total}. Start there or earlier.")
-    start = cursor_number(cursor, first=len(text) - len(text.split("\n", line - 1)[-1]))
-    part, next_cursor = page_text(text, str(start), PAGE_CHARACTERS)
-    first = text.count("\n", 0, start) + 1
-    content = Content(
-        path=path,
-        bytes=len(data),
-        text=part,
-        encoding=encoding,
-        first_line=first,
-        next_cursor=next_cursor,
-    )
-    if next_cursor:
-        last = first + part[:-1].count("\n")
-        part += f'\n[Lines {first} to {last} of {total}. For more, pass cursor="{next_cursor}".]'
-    return Reply(part, content)
 
 
 @plugin.tool(
     title="List a folder",
-    keywords=["ls", "browse", "what is in", "contents", "subfolders"],
+    keywords=[
+        "ls",
+        "browse",
+        "what is in",
+        "contents",
+        "subfolders",
+        "directory",
+        "which files do I have",
+        "downloads",
+    ],
     examples=[{"path": "."}],
     view=Table("items"),
 )
@@ -118,7 +104,18 @@ async def files_list(
 
 @plugin.tool(
     title="Find files",
-    keywords=["locate", "where is", "filename", "extension", "glob", "wildcard"],
+    keywords=[
+        "locate",
+        "where is",
+        "filename",
+        "extension",
+        "glob",
+        "wildcard",
+        "where did I save",
+        "lost document",
+        "file called",
+        "all of a type",
+    ],
     examples=[{"pattern": "*.md"}],
     view=Table("items"),
 )
@@ -144,7 +141,16 @@ async def files_find(
 
 @plugin.tool(
     title="Search in files",
-    keywords=["grep", "mentions", "contains", "word", "phrase", "look through my notes"],
+    keywords=[
+        "grep",
+        "mentions",
+        "contains",
+        "word",
+        "phrase",
+        "look through my notes",
+        "source code",
+        "where a function is used",
+    ],
     examples=[{"pattern": "TODO"}],
 )
 async def files_search(
@@ -205,7 +211,17 @@ async def files_write(ctx: Context, path: str, content: str, overwrite: bool = F
 @plugin.tool(
     title="Edit a file",
     effect="destructive",
-    keywords=["change", "fix a typo", "update", "modify", "correct", "substitute"],
+    keywords=[
+        "change",
+        "fix a typo",
+        "update",
+        "modify",
+        "correct",
+        "substitute",
+        "add a line",
+        "append",
+        "find and replace",
+    ],
     examples=[{"path": "todo.md", "old": "- [ ] Call the bank", "new": "- [x] Call the bank"}],
     view=Card("path"),
 )
@@ -280,7 +296,7 @@ async def files_patch(ctx: Context, patch: str, path: str | None = None) -> Patc
 @plugin.tool(
     title="Move or rename",
     effect="destructive",
-    keywords=["mv", "organise", "tidy", "archive", "relocate"],
+    keywords=["mv", "organise", "tidy", "archive", "relocate", "organize", "sort downloads"],
     examples=[{"source": "todo.md", "destination": "archive/todo.md"}],
     view=Card("path"),
 )
@@ -299,7 +315,7 @@ async def files_move(ctx: Context, source: str, destination: str, overwrite: boo
 @plugin.tool(
     title="Delete",
     effect="destructive",
-    keywords=["remove", "rm", "throw away", "recycle bin", "get rid of"],
+    keywords=["remove", "rm", "throw away", "recycle bin", "get rid of", "erase", "document"],
     examples=[{"path": "todo.md"}],
 )
 async def files_delete(ctx: Context, path: str) -> Deleted:

@@ -40,7 +40,8 @@ def replace_text(document: Document, old: str, new: str, every: bool) -> tuple[s
             "nothing was written. Include more of what surrounds it, or set replace_all."
         )
 
-    origins = line_origins(old_lines, new_lines)
+    # Pairing the lines is slow for a long edit, and matters only where the ends differ.
+    origins = line_origins(old_lines, new_lines) if len(set(ends)) > 1 else [0] * len(new_lines)
     pieces, done = [], 0
     for (start, stop), number in zip(spans, numbers, strict=True):
         pieces.append(text[done:start])

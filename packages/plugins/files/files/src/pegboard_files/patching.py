@@ -114,16 +114,22 @@ def apply_hunks(document: Document, hunks: list[Hunk]) -> str:
     if final_newline:
         lines.pop()
 
+    where: dict[str, list[int]] = {}  # so that no hunk has to go through the whole file
+    for index, line in enumerate(lines):
+        where.setdefault(line.rstrip(), []).append(index)
+
     removed: set[int] = set()
     added: dict[int, list[tuple[str, str]]] = {}  # new lines and their ends, by the line below
     for number, hunk in enumerate(hunks, 1):
         name = f"Hunk {number} for {document.path}"
-        index = unreplaced = locate(hunk, lines, name)
-        taken = set(added)
+        index = unreplaced = locate(hunk, lines, where, name)
+        own: set[int] = set()  # where this hunk adds lines
         for line in hunk.lines:
-            if (line[0] == "-" and index in removed) or (line[0] == "+" and index in taken):
+            taken = index in added and index not in own
+            if (line[0] == "-" and index in removed) or (line[0] == "+" and taken):
                 raise InvalidArguments(f"{name} overlaps another. Nothing was written. Merge them.")
             if line[0] == "+":
+                own.add(index)
                 text = line[1:].removeprefix(document.bom)
                 added.setdefault(index, []).append((text, end_near(ends, unreplaced)))
                 unreplaced = min(unreplaced + 1, index)
@@ -146,7 +152,7 @@ def apply_hunks(document: Document, hunks: list[Hunk]) -> str:
     return "".join(line + end for line, end in result)
 
 
-def locate(hunk: Hunk, lines: list[str], name: str) -> int:
+def locate(hunk: Hunk, lines: list[str], where: dict[str, list[int]], name: str) -> int:
     """Where the hunk starts. Its line number only chooses among equal matches."""
     wanted = [line.removeprefix(BOM) for line in hunk.before]
     if not wanted:
@@ -156,9 +162,7 @@ def locate(hunk: Hunk, lines: list[str], name: str) -> int:
                 "Include an unchanged line above or below the new ones."
             )
         return 0
-    places = occurrences(lines, wanted) or occurrences(
-        [line.rstrip() for line in lines], [line.rstrip() for line in wanted]
-    )
+    places = occurrences(lines, where, wanted)
     if not places:
         raise InvalidArguments(
             f"{name} does not match the file, so nothing was written. "
@@ -174,9 +178,10 @@ def locate(hunk: Hunk, lines: list[str], name: str) -> int:
     )
 
 
-def occurrences(lines: list[str], wanted: list[str]) -> list[int]:
-    return [
-        index
-        for index, line in enumerate(lines)
-        if line == wanted[0] and lines[index : index + len(wanted)] == wanted
-    ]
+def occurrences(lines: list[str], where: dict[str, list[int]], wanted: list[str]) -> list[int]:
+    """The exact ones or, failing that, those that differ only in trailing spaces."""
+    keys = [line.rstrip() for line in wanted]
+    rarest = min(range(len(keys)), key=lambda step: len(where.get(keys[step], ())))
+    starts = [index - rarest for index in where.get(keys[rarest], ()) if index >= rarest]
+    loose = [s for s in starts if [line.rstrip() for line in lines[s : s + len(keys)]] == keys]
+    return [start for start in loose if lines[start : start + len(wanted)] == wanted] or loose
