@@ -18,6 +18,13 @@ SCHEMA = """
     ALTER TABLE hr."Staff" ENABLE ROW LEVEL SECURITY;
     CREATE TABLE notes (body text UNIQUE);
     CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM orders RETURNING id';
+    CREATE FUNCTION run(code text) RETURNS text STABLE LANGUAGE plpgsql
+        AS 'DECLARE answer text; BEGIN EXECUTE code INTO answer; RETURN answer; END';
+    CREATE FUNCTION relay(code text) RETURNS text STABLE RETURN run(code);
+    CREATE FUNCTION as_xml(code text) RETURNS xml STABLE LANGUAGE sql
+        AS $$SELECT query_to_xml(code, true, true, '')$$;
+    CREATE FUNCTION triangle(n int) RETURNS int STABLE LANGUAGE plpgsql
+        AS 'BEGIN RETURN CASE WHEN n > 0 THEN n + triangle(n - 1) ELSE 0 END; END';
     CREATE VIEW wiping AS SELECT wipe() AS id;
     CREATE VIEW counting AS SELECT nextval('orders_id_seq') AS id;
     CREATE VIEW reading AS SELECT pg_read_file('PG_VERSION') AS body;
@@ -116,6 +123,9 @@ def test_values_are_exact(tools):
         ("SELECT pg_catalog.SET_CONFIG/**/('role', 'none', true)", "set_config"),
         ("SELECT U&\"\\0073et_config\"('role', 'none', true)", "cannot be checked"),
         ("SELECT query_to_xml('SELECT set_' || 'config(1)', true, true, '')", "query_to_xml"),
+        ("SELECT run('SELECT 1')", "function run"),
+        ("SELECT relay('SELECT 1')", "function run"),
+        ("SELECT as_xml('SELECT 1')", "query_to_xml"),
         ("SELECT * FROM ts_stat('SELECT 1')", "ts_stat"),
         ("SELECT * FROM crosstab('SELECT 1') AS (a text, b text)", "crosstab"),
         ("SELECT pg_read_file('PG_VERSION')", "pg_read_file"),
@@ -156,6 +166,10 @@ def test_the_server_itself_refuses_a_superuser(tools, address, monkeypatch, sql)
     monkeypatch.setattr("pegboard_sql.postgres.refuse_calls", lambda *_: None)
     sql = sql.format(admin=address.format("postgres"))
     tools.fails("sql_query", ToolError, "PostgreSQL says", sql=sql)
+
+
+def test_a_function_that_only_computes_is_called(tools):
+    assert tools.ok("sql_query", sql="SELECT triangle(3) AS n")["rows"] == [{"n": 6}]
 
 
 def test_row_security_hides_nothing_unannounced(tools):

@@ -206,9 +206,22 @@ def test_execute(tools, shop, query):
 )
 def test_every_way_to_call_a_postgres_function_is_seen(sql):
     with pytest.raises(PermissionDenied):
-        refuse_calls(sql, ["schedule"])
+        refuse_calls(sql, lambda _: [("schedule", True, None)])
 
 
 def test_a_column_may_share_a_functions_name():
     sql = "SELECT schedule, reschedule(1), random() FROM jobs"
-    assert refuse_calls(sql, ["schedule", "random"]) is None
+    suspects = [("schedule", True, None), ("random", True, None)]
+    assert refuse_calls(sql, lambda _: suspects) is None
+
+
+def test_the_values_of_a_row_share_one_limit(tools, query):
+    value = "zeroblob(9000000 + id)"
+    assert len(query(f"SELECT {value}, {value} FROM orders")["rows"]) == 3
+    wide = f"SELECT {', '.join([value] * 50)} FROM orders LIMIT 1"
+    for sql in (wide, f"SELECT max({', '.join([value] * 50)}) IS NULL FROM orders"):
+        tools.fails("sql_query", OutputTooLarge, "fewer columns", database="shop.db", sql=sql)
+
+
+def test_a_plan_can_be_asked_for(query):
+    assert "orders" in query("EXPLAIN QUERY PLAN SELECT * FROM orders")["rows"][0]["detail"]

@@ -82,7 +82,7 @@ async def sql_tables(
     """The tables and views in a SQLite or PostgreSQL database."""
     tables = await run(ctx, database, lambda opened: opened.tables())
     dialect = "PostgreSQL" if chosen(ctx.config, database) in ctx.config.postgres else "SQLite"
-    return Tables(**dict(Page.of(tables, limit, cursor)), dialect=dialect)
+    return Tables.of(tables, limit, cursor, dialect=dialect)
 
 
 @plugin.tool(

@@ -15,7 +15,7 @@ from pegboard import (
     ToolError,
     UpstreamError,
 )
-from pegboard_sql.functions import SUSPECTS, refuse_calls
+from pegboard_sql.functions import MENTIONED, refuse_calls
 from pegboard_sql.models import (
     LONGEST_VALUE,
     Column,
@@ -95,7 +95,7 @@ class Postgres:
     def query(self, sql: str, parameters: list[Value], offset: int, limit: int) -> Rows:
         sql = sql.rstrip("; \t\r\n")
         with self.connect() as connection:
-            refuse_calls(sql, (name for (name,) in connection.execute(SUSPECTS, [sql])))
+            refuse_calls(sql, lambda text: connection.execute(MENTIONED, [text]))
             # The server takes only a lone SELECT that writes nothing as a cursor. This one is
             # never read: it proves that much, and names the columns.
             with psycopg.RawServerCursor(connection, "shape") as cursor:

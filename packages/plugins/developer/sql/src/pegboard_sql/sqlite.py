@@ -1,5 +1,6 @@
 """SQLite files."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -26,6 +27,9 @@ from pegboard_sql.models import (
 )
 
 MAX_VALUE_BYTES = 10_000_000
+MAX_ROW_BYTES = 100_000_000
+# The steps of SQLite's programs that can each come to hold a long value.
+HOLDING_STEPS = {"Column", "VColumn", "Function", "PureFunc", "Concat", "AggStep", "Copy"}
 LOADING_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 DESCRIBING_PRAGMAS = {
     *("table_info", "table_xinfo", "table_list", "foreign_key_list"),
@@ -39,6 +43,7 @@ class SQLite:
         self.path = path
         self.timeout = timeout
         self.deadline = time.monotonic() + timeout
+        self.value_bytes = MAX_VALUE_BYTES
 
     def tables(self) -> list[Relation]:
         with self.connect() as connection:
@@ -68,6 +73,8 @@ class SQLite:
 
     def query(self, sql: str, parameters: list[Value], offset: int, limit: int) -> Rows:
         with self.connect() as connection:
+            self.value_bytes = value_limit(connection, sql, parameters)
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, self.value_bytes)
             cursor = connection.execute(sql, parameters)
             if not cursor.description:
                 raise InvalidArguments("That statement is not a query. Write a SELECT.")
@@ -114,12 +121,25 @@ class SQLite:
                     "SQLite's settings."
                 )
             case sqlite3.SQLITE_TOOBIG:
-                return OutputTooLarge(f"{said} Leave out the values over 10 MB.")
+                return OutputTooLarge(
+                    f"{said} Leave out the values over {round(self.value_bytes / 1e6, 2):g} MB. "
+                    "With fewer columns, each may have up to 10 MB."
+                )
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return UpstreamError(f"{said} Another program is writing; try again.")
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_NOTADB | sqlite3.SQLITE_CORRUPT:
                 return InvalidArguments(f"{said} Check that {self.path.name} is a SQLite file.")
         return InvalidArguments(f"{said} Correct the statement; sql_describe shows the columns.")
+
+
+def value_limit(connection: sqlite3.Connection, sql: str, parameters: list[Value]) -> int:
+    """One value's share of a row. SQLite's only limit on their sum binds the whole process."""
+    if re.match(r"\s*explain\b", sql, re.IGNORECASE):
+        return MAX_VALUE_BYTES
+    steps = connection.execute(f"EXPLAIN {sql}", parameters).fetchall()
+    held = sum(step in HOLDING_STEPS for _, step, *_ in steps)
+    widths = [width for _, step, _, width, *_ in steps if step == "ResultRow"]
+    return min(MAX_VALUE_BYTES, MAX_ROW_BYTES // max([1, held, *widths]))
 
 
 def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
