@@ -10,6 +10,7 @@ from pegboard import (
     OutputTooLarge,
     PermissionDenied,
     RateLimitExceeded,
+    UpstreamError,
 )
 from pegboard.testing import FAKE_KEY
 
@@ -306,3 +307,14 @@ def test_nobody_is_notified_unless_the_call_asks(tools):
 @pytest.mark.parametrize("target", [{"repo": REPO}, {"repo": f"{REPO}#7", "number": 8}])
 def test_a_comment_never_guesses_its_issue(tools, target):
     tools.fails("github_comment", InvalidArguments, "one number", body="Hi", **target)
+
+
+def test_is_private_is_not_taken_for_is_pr(tools):
+    route = tools.http.get("/search/issues").respond(json={"items": [], "total_count": 0})
+    tools.ok("github_search", query="crash is:private", kind="issues")
+    assert query(route)["q"] == "crash is:private is:issue"
+
+
+def test_an_object_is_not_an_empty_list(tools):
+    tools.http.get(f"{API}/pulls").respond(json={})
+    tools.fails("github_pulls", UpstreamError, "", repo=REPO)

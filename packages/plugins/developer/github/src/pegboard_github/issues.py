@@ -28,7 +28,7 @@ from pegboard_github.models import (
     PullDetails,
     Row,
 )
-from pegboard_github.service import Number, RepoName, get, get_page, locate, post
+from pegboard_github.service import Number, RepoName, get, get_rows, locate, post
 
 State = Annotated[Literal["open", "closed", "all"], Field(description="Which ones to list.")]
 Names = Annotated[list[str], Field(max_length=10)]
@@ -65,7 +65,7 @@ async def github_issues(
         labels: Only issues that have all of these labels.
         assignee: Only issues assigned to this login, or "none".
     """
-    rows, following = await get_page(
+    rows, following = await get_rows(
         ctx,
         f"{locate(ctx, repo).api}/issues",
         limit,
@@ -96,7 +96,7 @@ async def github_issue(
     url = f"{address.api}/issues/{address.number(number)}"
     row = await get(ctx, url)
     rows, following = (
-        await get_page(ctx, f"{url}/comments", limit, cursor) if row["comments"] else ([], None)
+        await get_rows(ctx, f"{url}/comments", limit, cursor) if row["comments"] else ([], None)
     )
     comments = [Comment.of(comment, PAGE_TEXT // len(rows)) for comment in rows]
     return IssueDetails.of(
@@ -118,7 +118,7 @@ async def github_pulls(
 ) -> Page[Issue]:
     """A repository's pull requests, newest first."""
     url = f"{locate(ctx, repo).api}/pulls"
-    rows, following = await get_page(ctx, url, limit, cursor, state=state)
+    rows, following = await get_rows(ctx, url, limit, cursor, state=state)
     return Page(items=[Issue.of(row) for row in rows], next_cursor=following)
 
 
@@ -145,7 +145,7 @@ async def github_pull(
     address = locate(ctx, repo)
     url = f"{address.api}/pulls/{address.number(number)}"
     row = await get(ctx, url)
-    files, following = await get_page(ctx, f"{url}/files", limit, cursor)
+    files, following = await get_rows(ctx, f"{url}/files", limit, cursor)
     return PullDetails.of(
         row,
         body=opening_text(row, cursor),
@@ -218,7 +218,7 @@ async def verdicts(ctx: Context, url: str) -> dict[str, str]:
     """A later remark does not undo an approval or a request for changes."""
     latest, cursor = {}, None
     while True:
-        rows, cursor = await get_page(ctx, f"{url}/reviews", 100, cursor)
+        rows, cursor = await get_rows(ctx, f"{url}/reviews", 100, cursor)
         for row in rows:
             if row["user"] and row["state"] not in ("COMMENTED", "PENDING"):
                 latest[row["user"]["login"]] = row["state"].lower()

@@ -16,6 +16,7 @@ from pegboard import (
     Page,
     Table,
     cursor_number,
+    in_thread,
     page_text,
     text_encoding,
 )
@@ -91,10 +92,12 @@ async def github_search(
     if kind == "code":
         require_token(ctx, "Searching code")
     # GitHub refuses a query that could match both issues and pull requests.
-    if kind in ("issues", "pulls") and not re.search(r"\b(is|type):(issue|pr|pull-request)", query):
+    says_which = re.search(r"\b(is|type):(issue|pr|pull-request)\b", query)
+    if kind in ("issues", "pulls") and not says_which:
         query += " is:issue" if kind == "issues" else " is:pull-request"
     index = {"repos": "repositories", "pulls": "issues"}.get(kind, kind)
-    found, following = await get_page(ctx, f"/search/{index}", limit, cursor, q=query, sort=sort)
+    reply, following = await get_page(ctx, f"/search/{index}", limit, cursor, q=query, sort=sort)
+    found = reply.json()
     return Matches(
         items=[
             CodeMatch(repo=row["repository"]["full_name"], path=row["path"], url=row["html_url"])
@@ -148,9 +151,9 @@ async def github_file(
     if found["encoding"] != "base64":
         raise OutputTooLarge(f"{path} is over 1 MB. Open {found['html_url']} instead.")
     data = base64.b64decode(found["content"])
-    if not (encoding := text_encoding(data)):
+    if not (encoding := await in_thread(text_encoding, data)):
         raise InvalidArguments(f"{path} is not text. Open {found['html_url']} instead.")
-    text, following = page_text(data.decode(encoding), cursor)
+    text, following = page_text(data.decode(encoding, "replace"), cursor)
     return Contents(path=path, text=text, next_cursor=following)
 
 
@@ -218,6 +221,7 @@ async def github_runs(
         status: Only runs in this state.
     """
     url = f"{locate(ctx, repo).api}/actions/runs"
-    found, following = await get_page(ctx, url, limit, cursor, branch=branch, status=status)
+    reply, following = await get_page(ctx, url, limit, cursor, branch=branch, status=status)
+    found = reply.json()
     runs = [Run.of(row) for row in found["workflow_runs"]]
     return Page(items=runs, next_cursor=following, total=found["total_count"])

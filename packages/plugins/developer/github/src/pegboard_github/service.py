@@ -17,6 +17,7 @@ from pegboard import (
     NotFound,
     RateLimitExceeded,
     explanation,
+    json_list,
 )
 
 if TYPE_CHECKING:
@@ -79,16 +80,24 @@ async def get(ctx: Context, url: str, **params: Any) -> Any:
     return (await ctx.http.get(url, params=params, headers=HEADERS)).json()
 
 
+async def get_rows(
+    ctx: Context, url: str, limit: int, cursor: str | None, **params: Any
+) -> tuple[list[Any], str | None]:
+    """`get_page`, where the reply is a bare list."""
+    reply, following = await get_page(ctx, url, limit, cursor, **params)
+    return json_list(reply), following
+
+
 async def get_page(
     ctx: Context, url: str, limit: int, cursor: str | None, **params: Any
-) -> tuple[Any, str | None]:
+) -> tuple[httpx.Response, str | None]:
     """One page and the next cursor, which keeps the page size so that no item is skipped."""
     place = dict(parse_qsl(cursor or ""))
     if cursor and not (place and place.keys() <= PAGING):
         raise InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
     reply = await ctx.http.get(url, params={**params, "per_page": limit, **place}, headers=HEADERS)
     following = parse_qsl(urlsplit(reply.links.get("next", {}).get("url", "")).query)
-    return reply.json(), urlencode([pair for pair in following if pair[0] in PAGING]) or None
+    return reply, urlencode([pair for pair in following if pair[0] in PAGING]) or None
 
 
 async def post(ctx: Context, url: str, body: dict[str, Any]) -> Any:
