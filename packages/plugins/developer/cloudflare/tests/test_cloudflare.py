@@ -152,3 +152,8 @@ def test_the_services_explanation_is_kept(tools, zones, status, error):
     errors = [{"code": 10000, "message": "Authentication error"}]
     zones.respond(status, json={"success": False, "errors": errors, "result": None})
     tools.fails("cloudflare_zones", error, "Authentication error")
+
+
+def test_a_wildcard_is_not_reported_as_purged(tools):
+    urls = ["https://example.org/images/*"]
+    tools.fails("cloudflare_purge", InvalidArguments, "wildcard", zone="example.org", urls=urls)

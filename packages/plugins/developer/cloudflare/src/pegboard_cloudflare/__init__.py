@@ -197,6 +197,8 @@ async def cloudflare_purge(
         raise InvalidArguments("Give urls, or set everything, but not both.")
     found = await find_zone(ctx, zone)
     for url in urls or ():
+        if "*" in url:  # purging by address does not expand it
+            raise InvalidArguments(f"{url} has a wildcard. List each address, or set everything.")
         if not f".{urlsplit(url).hostname}".endswith(f".{found.name}"):
             raise InvalidArguments(f"{url} is not a whole address in {found.name}. Correct it.")
     body = {"purge_everything": True} if everything else {"files": urls}
