@@ -45,7 +45,17 @@ class Outcome(BaseModel):
     title="Run a command",
     effect="destructive",
     optional=True,
-    keywords=["bash", "execute", "make", "compile", "unzip", "run the tests"],
+    keywords=[
+        "bash",
+        "execute",
+        "make",
+        "compile",
+        "unzip",
+        "run the tests",
+        "git",
+        "npm",
+        "install",
+    ],
     examples=[{"command": "wc -l todo.md"}],
     timeout=330,
 )
