@@ -2,6 +2,8 @@
 
 import inspect
 import re
+import tomllib
+from dataclasses import replace
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter
@@ -17,7 +19,11 @@ from pegboard.core.manifest import Json, Manifest, Skill, ToolSpec
 def describe(plugin: Plugin, project: Json | None = None) -> Manifest:
     """The manifest of `plugin`. `project` is the `[project]` table of its `pyproject.toml`."""
     project = project or {}
-    tools = [_describe_tool(tool) for tool in plugin.tools.values()]
+    phrases = _phrases(plugin) if project else {}  # a script's folder is not the plugin's own
+    tools = [
+        replace(_describe_tool(tool), phrases=phrases.get(name, []))
+        for name, tool in plugin.tools.items()
+    ]
     summary = project.get("description", "")
     return Manifest(
         id=plugin.id,
@@ -43,6 +49,19 @@ def describe(plugin: Plugin, project: Json | None = None) -> Manifest:
         login=_describe_tool(plugin.login) if plugin.login else None,
         tools=tools,
     )
+
+
+def _phrases(plugin: Plugin) -> dict[str, list[str]]:
+    """The ways in which people ask for each tool. Search finds it by them."""
+    path = plugin.folder / "phrases.toml"
+    try:
+        phrases = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        checked = TypeAdapter(dict[str, list[str]]).validate_python(phrases)
+    except ValueError as error:
+        raise DefinitionError(f'{path} needs lines like tool = ["a request"]: {error}') from None
+    if unknown := checked.keys() - plugin.tools.keys():
+        raise DefinitionError(f"{path} names {min(unknown)}, which is not a tool. Rename it there.")
+    return checked
 
 
 def _no_settings() -> Json:

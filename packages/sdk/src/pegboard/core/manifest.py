@@ -34,6 +34,7 @@ class ToolSpec:
     effect: Effect = "read"
     title: str = ""
     keywords: list[str] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
     examples: list[Json] = field(default_factory=list)
     optional: bool = False
     factory: bool = False

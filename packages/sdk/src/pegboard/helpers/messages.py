@@ -36,12 +36,15 @@ def split_message(text: str, limit: int, length: Callable[[str], int] = len) -> 
                 f"The text would take over {MAX_PARTS} messages, so none was sent. Shorten it, or "
                 "send it as a file."
             )
-        window = text[: limit * 16]
+        size = limit  # enough text to overfill a part, however `length` counts
+        while size < min(len(text), limit * 16) and length(text[:size]) <= limit:
+            size *= 2
+        window = text[:size]
         if window == text and length(opening + text) <= limit:
             end, closing = len(text), ""
         else:
             # Whole graphemes only, so that no emoji or accent is torn.
-            ends = [found.end() for found in regex.finditer(r"\X", window)]
+            ends = [found.end() for found in regex.finditer(r"\X", text[: size + 32])]
             spare = "\n" + "`" * 10 if fence or _FENCE.search(window) else ""
             fitting = bisect.bisect(ends, limit, key=lambda n: length(opening + text[:n] + spare))
             end = break_point(text[: ends[fitting - 1] if fitting else 1])

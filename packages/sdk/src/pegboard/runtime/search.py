@@ -3,11 +3,19 @@
 import re
 import sqlite3
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pegboard.core.manifest import Manifest, ToolSpec
 
 # A match in the name counts for most; one in the parameters' notes for least.
-_WEIGHTS = {"name": 2.0, "keywords": 1.5, "description": 1.0, "plugin": 0.7, "parameters": 0.25}
+_WEIGHTS = {
+    "name": 2.0,
+    "keywords": 1.5,
+    "description": 1.0,
+    "phrases": 0.7,
+    "plugin": 0.7,
+    "parameters": 0.25,
+}
 _STOP_WORDS = frozenset(
     """a about again all also am an and any anything are as at be because been being both but by
     can could d did do does doing for from get give go going got had has have having he hello help
@@ -17,7 +25,7 @@ _STOP_WORDS = frozenset(
     their them then there these they this those to too up us use using ve very want was we were
     what when where which while who why will with would you your""".split()  # noqa: SIM905
 )
-_MOST_QUERY_WORDS = 64
+_MOST_QUERY_CHARACTERS = 600
 
 
 class Index:
@@ -27,21 +35,22 @@ class Index:
         columns = ", ".join(_WEIGHTS)
         self._db.execute(f"CREATE VIRTUAL TABLE tools USING fts5({columns}, tokenize=porter)")
         self._db.executemany(
-            f"INSERT INTO tools (rowid, {columns}) VALUES (?, ?, ?, ?, ?, ?)",
+            f"INSERT INTO tools (rowid, {columns}) VALUES (?, ?, ?, ?, ?, ?, ?)",
             ((row, *_texts(*tool)) for row, tool in enumerate(tools)),
         )
 
     def search(self, query: str) -> list[str]:
         """The names of the tools that match any word, best first."""
-        words = _words(query[:2000])
-        telling = [word for word in words if word not in _STOP_WORDS][:_MOST_QUERY_WORDS]
-        terms = telling or words[:_MOST_QUERY_WORDS]
+        words = _words(query[:_MOST_QUERY_CHARACTERS])
+        terms = [f'"{word}"' for word in words if word not in _STOP_WORDS]
+        # Small words say little alone, but "who was" and "how much" tell what is being asked.
+        terms += [f'phrases: "{first} {second}"' for first, second in pairwise(words)]
         if not terms:
             return []
         weights = ", ".join(map(str, _WEIGHTS.values()))
         rows = self._db.execute(
             f"SELECT rowid FROM tools WHERE tools MATCH ? ORDER BY bm25(tools, {weights})",
-            [" OR ".join(f'"{term}"' for term in dict.fromkeys(terms))],
+            [" OR ".join(dict.fromkeys(terms))],
         )
         return sorted((self._names[row] for (row,) in rows), key=lambda name: name != query.strip())
 
@@ -55,6 +64,7 @@ def _texts(spec: ToolSpec, manifest: Manifest) -> list[str]:
         " ".join(dict.fromkeys(_words(f"{spec.name} {spec.title}"))),
         " ".join(spec.keywords),
         spec.description,
+        " ".join(spec.phrases),
         " ".join([manifest.title, manifest.category, *manifest.keywords]),
         " ".join(
             f"{field.get('description', '')} {field.get('enum', '')}"

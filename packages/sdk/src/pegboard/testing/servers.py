@@ -60,13 +60,14 @@ class Servers:
         *,
         env: Mapping[str, str] | None = None,
         user: str | None = None,
+        cwd: Path | None = None,
     ) -> subprocess.Popen[bytes]:
         """Start a program, and wait until it listens on `port` of 127.0.0.1."""
         folder = self.folder(user)
         with (folder / "output.log").open("wb") as output:
             process = subprocess.Popen(
                 self._command(command, user),
-                cwd=folder,
+                cwd=cwd or folder,
                 env={**os.environ, **(env or {})},
                 user=user if _is_root() else None,
                 stdin=subprocess.DEVNULL,
