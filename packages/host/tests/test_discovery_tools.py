@@ -88,12 +88,14 @@ def test_an_answer_counts_only_for_the_call_that_was_asked_about(session, tmp_pa
             )
 
         state = (await write("a.txt")).request_state
-        outcomes = [await write("b.txt", state), await write("b.txt", "forged")]
-        outcomes += [await write("a.txt", state), await write("a.txt", state)]
+        outcomes = [await write("b.txt", state), await write("a.txt", state)]
+        for used_or_forged in (state, "forged"):
+            with pytest.raises(MCPError, match="No request"):
+                await write("a.txt", used_or_forged)
         return [outcome.result_type for outcome in outcomes]
 
     outcomes = session(steps, client={"elicitation_callback": never})
-    assert outcomes == ["input_required", "input_required", "complete", "input_required"]
+    assert outcomes == ["input_required", "complete"]
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
 
 

@@ -68,6 +68,8 @@ class App:
     async def _call_tool(self, ctx: Request, params: types.CallToolRequestParams) -> Json:
         board, name, arguments = self._board_for(ctx), params.name, params.arguments or {}
         asker = Asker(ctx, params, board)
+        if params.request_state is not None:
+            await asker.check_state()
         direct = not (self._searching and name in discovery.SPECS)
         if not direct:
             try:

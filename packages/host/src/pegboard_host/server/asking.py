@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from pegboard import Approval, Board, NotFound, Result
+from pegboard import Approval, Board, NotFound, Result, ToolError
 from pegboard.core.manifest import Json
 from pegboard_host.server.sdk import (
     MODERN_PROTOCOL_VERSIONS,
@@ -36,6 +36,13 @@ class Asker:
     @property
     def _by_retry(self) -> bool:
         return self._ctx.protocol_version in MODERN_PROTOCOL_VERSIONS
+
+    async def check_state(self) -> None:
+        """The SDK does not protect `requestState`. Ours must name a request that is waiting."""
+        try:
+            await self._board.approvals.get(self._params.request_state or "")
+        except ToolError as error:
+            raise MCPError(types.INVALID_PARAMS, error.message) from None
 
     async def __call__(self, approval: Approval) -> bool | None:
         if self._by_retry:
