@@ -26,9 +26,10 @@ from pegboard.core.manifest import Json
 from pegboard.testing import FAKE_KEY, Tools
 
 GARBAGE = (b"", b"null", b"{}", b"<html><title>Sign in to the network</title>", b'{"cut": [1, ')
-# For these, any body is a fair answer: they show what a site sent, or need only the status.
-TAKES_ANY_BODY = ("web_fetch", "feeds_discover")
+# These show whatever a site sent. And an empty body is how ntfy says that there is nothing.
+FAIR_ANSWERS = {"web_fetch": GARBAGE, "feeds_discover": GARBAGE, "ntfy_poll": (b"",)}
 _MOST_FIELDS = 30
+_MOST_BYTES = 150_000  # a test of paging or of size would take minutes to repeat
 _SECONDS = 20
 _tried: set[str] = set()
 
@@ -48,9 +49,10 @@ def pytest_runtest_call(item: pytest.Function) -> Generator[None]:
     calls: dict[str, GoodCall] = {}
 
     def keep(tool: str, arguments: Json, result: Result) -> None:
-        if tool not in _tried and tool not in calls:
+        size = sum(len(reply.content) + 10_000 for _, reply in tools.exchanges)
+        if size < _MOST_BYTES and tool not in _tried and tool not in calls:
             config = copy.deepcopy(tools.config)
-            calls[tool] = GoodCall(tool, arguments, result.data, config, tools.exchanges)
+            calls[tool] = GoodCall(tool, arguments, result.data, config, [*tools.exchanges])
 
     if tools and "recordings" not in item.fixturenames:
         tools.observers.append(keep)
@@ -67,19 +69,19 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 
 def _faults(tools: Tools, call: GoodCall) -> Iterator[str]:
+    tools.config = call.config | {"rate_limits": {"*": "none"}}
+    tools.configure()
     for place, (request, reply) in enumerate(call.exchanges):
         where = f"{call.tool}, when {request.method} {request.url.path}"
         for body in GARBAGE if _is_structured(reply) else ():
             result = _repeat(tools, call, call.arguments, {place: body})
-            invented = result.success and not _only_lost(call.data, result.data)
-            if fault := _fault(result) or (
-                invented and call.tool not in TAKES_ANY_BODY and "a success"
-            ):
+            fair = body in FAIR_ANSWERS.get(call.tool, ()) or _only_lost(call.data, result.data)
+            if fault := _fault(result) or ("a success" if result.success and not fair else None):
                 yield f"{where} sends {body!r}: {fault}: {result.content[:300]}"
         for path, value, body in _without_each_field(reply.content):
             result = _repeat(tools, call, call.arguments, {place: body})
             zeroed = result.success and _is_number(value) and _has_new_zero(call.data, result.data)
-            if fault := _fault(result) or (zeroed and "unknown became zero"):
+            if fault := _fault(result) or ("unknown became zero" if zeroed else None):
                 yield f"{where} lacks {path}: {fault}: {result.content[:300]}"
     for arguments in _generated(tools.board.find(call.tool).spec.input_schema, call.arguments):
         if fault := _fault(result := _repeat(tools, call, arguments, {})):
@@ -125,8 +127,9 @@ def _repeat(tools: Tools, call: GoodCall, arguments: Json, bodies: dict[int, byt
 
     tools.http.clear()
     tools.http.route(host__regex=".*").mock(side_effect=answer)
-    tools.config = copy.deepcopy(call.config) | {"rate_limits": {"*": "none"}}
-    tools.configure()  # a new board, so that nothing is cached
+    for account in tools.board.caller.accounts.values():  # so that nothing is cached
+        account.unload()
+        account.cache_scope = object()
     try:
         return tools.run(asyncio.wait_for(tools.board.call(call.tool, arguments), _SECONDS))
     except TimeoutError:
