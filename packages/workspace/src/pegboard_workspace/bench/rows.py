@@ -150,7 +150,7 @@ def searching(folder: Path) -> Iterator[Row]:
                 found = board.call_sync("files_search", {"pattern": pattern}).unwrap()
                 assert len(found["matches"]) == 25
 
-            ways = {
+            ways: dict[str, Callable[[], Figures]] = {
                 "pegboard": partial(_seconds, search),
                 "rg": _command(tree, ripgrep, "-n", pattern, "."),
             }
