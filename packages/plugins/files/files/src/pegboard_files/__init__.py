@@ -11,16 +11,14 @@ from pegboard import (
     Cursor,
     InvalidArguments,
     Limit,
-    Media,
     Page,
     Plugin,
     Reply,
     Table,
     cursor_number,
     in_thread,
-    page_text,
 )
-from pegboard_files.document import Document, readable_encoding
+from pegboard_files.document import Document
 from pegboard_files.editing import replace_text
 from pegboard_files.models import Content, Deleted, Edited, Entry, Hit, Hits, Patched, PatchedFile
 from pegboard_files.patching import apply_hunks, parse_patch
