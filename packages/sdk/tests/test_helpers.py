@@ -27,6 +27,7 @@ from pegboard import (
     text_encoding,
     time_range,
     utf16_length,
+    with_scheme,
 )
 
 PIECES = ["word ", "x" * 30, "\n", "\n\n", "👩‍🚀", "é", "東京"]
@@ -137,3 +138,9 @@ def test_coordinates():
     assert parse_coordinates("48.85, 2.35") == (48.85, 2.35)
     assert parse_coordinates("33.9°S 70.6°W") == (-33.9, -70.6)
     assert parse_coordinates("Portland, Maine") is None
+
+
+def test_an_address_without_a_scheme_is_https():
+    assert with_scheme(" a.example/x ") == "https://a.example/x"
+    assert with_scheme("a.example/http://b.example") == "https://a.example/http://b.example"
+    assert with_scheme("http://a.example") == "http://a.example"

@@ -46,6 +46,7 @@ from .core.text import did_you_mean as did_you_mean
 from .core.text import shorten as shorten
 from .core.text import text_encoding as text_encoding
 from .core.threads import in_thread as in_thread
+from .helpers.addresses import with_scheme as with_scheme
 from .helpers.amounts import EXACT as EXACT
 from .helpers.amounts import Amount as Amount
 from .helpers.amounts import Candle as Candle

@@ -1,7 +1,6 @@
 """A fresh Chromium for one call, cut off from the network."""
 
 import os
-import re
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -10,13 +9,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
-from pegboard import Context, InvalidArguments, NotConfigured, UpstreamError, shorten
+from pegboard import Context, InvalidArguments, NotConfigured, UpstreamError, shorten, with_scheme
 from pegboard_browser.relay import Relay
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Page, Playwright
 
-SCHEME = re.compile(r"[^/?#]*://")  # only at the start, since a path may hold another address
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 FLAGS = (
     # What the relay cannot see (WebSockets, preconnects, the browser's own traffic) goes to a
@@ -89,9 +87,7 @@ async def open_page(
 
 def web_address(url: str) -> str:
     """Chromium would open file:, chrome: and the like by itself, without a request."""
-    url = url.strip()
-    if not SCHEME.match(url):
-        return f"https://{url}"
+    url = with_scheme(url)
     if not url.lower().startswith(("http://", "https://")):
         raise InvalidArguments("That is not a web address. Give one that starts with https://.")
     return url

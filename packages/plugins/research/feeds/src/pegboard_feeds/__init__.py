@@ -1,7 +1,6 @@
 """RSS and Atom feeds from any public site."""
 
 import datetime as dt
-import re
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
@@ -17,6 +16,7 @@ from pegboard import (
     in_thread,
     map_each,
     parse_moment,
+    with_scheme,
 )
 from pegboard_feeds.parsing import Entry, Feed, FeedLink, advertised_feeds, parse_feed
 
@@ -44,7 +44,6 @@ plugin = Plugin(
 )
 
 USUAL_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml")
-SCHEME = re.compile(r"[^/?#]*://")  # only at the start, since a path may hold another address
 UNDATED = dt.datetime.min.replace(tzinfo=dt.UTC)
 
 
@@ -120,7 +119,7 @@ async def fetch_feed(ctx: Context, url: str) -> Feed | None:
 
 async def fetch(ctx: Context, url: str) -> "httpx.Response":
     url = url.strip().removeprefix("feed://")
-    return await ctx.http.get(url if SCHEME.match(url) else f"https://{url}", cache=300)
+    return await ctx.http.get(with_scheme(url), cache=300)
 
 
 def link_to(feed: Feed) -> FeedLink:

@@ -1,6 +1,5 @@
 """Reading any public page, and searching through Brave, Tavily or SearXNG."""
 
-import re
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -15,11 +14,10 @@ from pegboard import (
     Table,
     in_thread,
     page_text,
+    with_scheme,
 )
 from pegboard_web import engines
 from pegboard_web.pages import media_type, read_page
-
-SCHEME = re.compile(r"[^/?#]*://")  # only at the start, since a path may hold another address
 
 
 class Config(BaseModel):
@@ -100,9 +98,8 @@ async def web_fetch(
         whole_page: Keep menus, lists of links and footers too, as plain text.
         cursor: The next_cursor of the previous part of a long page.
     """
-    url = url.strip()
     reply = await ctx.http.get(
-        url if SCHEME.match(url) else f"https://{url}",
+        with_scheme(url),
         headers={"Accept": "text/html, */*;q=0.8"},
         auth=False,  # the search keys stay out of it, whatever the address
         cache=300,  # so that every part is cut from the same copy
