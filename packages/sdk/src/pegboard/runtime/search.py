@@ -43,6 +43,7 @@ class Index:
         """The names of the tools that match any word, best first."""
         words = _words(query[:_MOST_QUERY_CHARACTERS])
         terms = [f'"{word}"' for word in words if word not in _STOP_WORDS]
+        terms = terms or [f'name: "{word}"' for word in words]  # a tool may be called "help"
         # Small words say little alone, but "who was" and "how much" tell what is being asked.
         terms += [f'phrases: "{first} {second}"' for first, second in pairwise(words)]
         if not terms:
