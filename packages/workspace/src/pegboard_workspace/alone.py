@@ -17,7 +17,8 @@ def main(name: str, *pytest_options: str) -> int:
     scope = (
         ["--all-packages"] if package.name == "pegboard-workspace" else ["--package", package.name]
     )
-    env = os.environ | {"UV_PROJECT_ENVIRONMENT": ".nox/alone", "VIRTUAL_ENV": ".nox/alone"}
+    place = f".nox/{package.name}"  # its own, so that two packages can be tested at once
+    env = os.environ | {"UV_PROJECT_ENVIRONMENT": place, "VIRTUAL_ENV": place}
     python, runner = ["--python", sys.executable], ["--with", "pytest", "--with", "respx"]
     command = ["uv", "run", "-q", "--exact", "--all-extras", *scope, *python, *runner]
     return subprocess.call([*command, "pytest", "-q", package.folder, *pytest_options], env=env)
