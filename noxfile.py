@@ -25,6 +25,16 @@ def run_with_programs(session, *command):
 
 
 @nox.session
+def lock(session):
+    """Write uv.lock with the versions in .ci/pins.txt, whatever else the index offers."""
+    pins = [f"--upgrade-package={pin}" for pin in Path(".ci/pins.txt").read_text().splitlines()]
+    try:
+        session.run("uv", "lock", "--quiet", *pins, log=False)
+    except nox.command.CommandFailed:
+        session.error(".ci/pins.txt is stale. Run `uv run nox -s generate`.")
+
+
+@nox.session
 def lint(session):
     """ruff, and the import layers."""
     run(session, "ruff", "check")
@@ -82,7 +92,7 @@ def generate(session):
     task(session, "generate")
 
 
-@nox.session
+@nox.session(requires=["lock"])
 def validate(session):
     """Every plugin is valid and tested, and nothing derived is stale."""
     task(session, "checks")

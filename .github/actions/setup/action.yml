@@ -12,3 +12,5 @@ runs:
         version: "0.14.x"
         python-version: ${{ inputs.python }}
         cache-dependency-glob: .ci/pins.txt
+    - shell: bash
+      run: uv run nox -s lock
