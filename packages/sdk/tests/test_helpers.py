@@ -25,6 +25,7 @@ from pegboard import (
     send_thread,
     split_message,
     text_encoding,
+    thinned,
     time_range,
     utf16_length,
     with_scheme,
@@ -85,6 +86,30 @@ def test_html_to_text():
         <ul><li>one<li>two</ul><pre>if x:\n  y</pre>"""
     assert html_to_text(page) == "2 < 3\nsee this (https://a.example)\n\n- one\n- two\n\nif x:\n  y"
     assert html_to_text('<meta charset="windows-1251"><p>Привет'.encode("cp1251")) == "Привет"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("5 × 10<sup>24</sup> kg", "5 × 10^24 kg"),
+        ('10<sup class="x">−3</sup>', "10^−3"),
+        ("the 1<sup>st</sup> of May<sup>[2]</sup>", "the 1st of May[2]"),
+        ("<del>$100</del> <s></s>$80", "~~$100~~ $80"),
+    ],
+)
+def test_markup_that_changes_a_figure_still_shows(html, text):
+    assert html_to_text(html) == text
+
+
+def test_a_page_from_a_service_leads_on_until_its_total():
+    assert Page.at(2, ["c", "d"], 5).next_cursor == "4"
+    assert Page.at(4, ["e"], 5).next_cursor is None
+    assert Page.at(4, [], 9).next_cursor is None  # a total can overstate what the service gives
+
+
+def test_a_thinned_series_keeps_both_ends():
+    assert thinned(range(101), 5) == [0, 25, 50, 75, 100]
+    assert thinned([1, 2], 5) == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,13 @@ from .helpers.amounts import exact_json as exact_json
 from .helpers.amounts import from_base_units as from_base_units
 from .helpers.amounts import json_list as json_list
 from .helpers.amounts import percent_change as percent_change
+from .helpers.amounts import rounded as rounded
 from .helpers.amounts import to_amount as to_amount
+from .helpers.amounts import whole as whole
+from .helpers.chains import EvmChain as EvmChain
+from .helpers.chains import chain_id as chain_id
+from .helpers.chains import is_evm_address as is_evm_address
+from .helpers.chains import is_solana_address as is_solana_address
 from .helpers.choosing import Choice as Choice
 from .helpers.choosing import best_match as best_match
 from .helpers.choosing import fold as fold
@@ -67,8 +73,10 @@ from .helpers.messages import utf16_length as utf16_length
 from .helpers.paging import Cursor as Cursor
 from .helpers.paging import Limit as Limit
 from .helpers.paging import Page as Page
+from .helpers.paging import bad_cursor as bad_cursor
 from .helpers.paging import cursor_number as cursor_number
 from .helpers.paging import page_text as page_text
+from .helpers.paging import thinned as thinned
 from .helpers.places import parse_coordinates as parse_coordinates
 from .helpers.rpc import json_rpc as json_rpc
 from .helpers.times import add_months as add_months

@@ -299,7 +299,7 @@ def test_nobody_is_notified_unless_the_call_asks(tools):
     arguments = {"repo": f"{REPO}#7", "body": "cc @example/everyone"}
 
     tools.fails("github_comment", InvalidArguments, "@example/everyone", **arguments)
-    tools.ok("github_comment", **arguments, notify=True)
+    tools.ok("github_comment", **arguments, ping=True)
 
     assert [json.loads(call.request.content)["body"] for call in route.calls] == [arguments["body"]]
 

@@ -83,7 +83,7 @@ def test_a_name_is_not_a_barcode(tools):
 
 
 def test_the_contact_address_is_sent(tools):
-    tools.configure(contact_email="ada@example.org")
+    tools.configure(contact="ada@example.org")
     route = tools.http.get(PRODUCT).respond(json=found())
     tools.ok("food_product", barcode=CODE)
     assert route.calls.last.request.headers["user-agent"] == "Pegboard (ada@example.org)"

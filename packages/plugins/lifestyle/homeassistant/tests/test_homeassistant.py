@@ -95,7 +95,7 @@ def test_an_object_is_not_an_empty_list(tools, states, tool):
 
 def test_a_read_names_its_rivals(tools):
     data = tools.ok("homeassistant_state", entity="lamp")
-    assert (data["id"], data["rivals"]) == ("light.desk", ["light.sofa"])
+    assert (data["id"], data["other_matches"]) == ("light.desk", ["light.sofa"])
 
 
 def test_a_cameras_token_is_left_out(tools):

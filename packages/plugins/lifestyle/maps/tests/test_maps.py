@@ -168,7 +168,7 @@ def test_a_route_names_rivals_and_says_when_it_stops_short(tools, router):
 
     data = tools.ok("maps_route", origin="0, 0", destination="Island")
 
-    assert data["destination"]["rivals"] == ["Island Hotel, Mitte, Berlin, 10117, Germany"]
+    assert data["destination"]["other_matches"] == ["Island Hotel, Mitte, Berlin, 10117, Germany"]
     assert "12.3 km" in data["note"]
 
 

@@ -95,7 +95,7 @@ def test_channels_are_paged(tools):
 
 def test_users_leaves_out_those_who_left(tools):
     [ada] = tools.ok("slack_users", query="ada")["items"]
-    assert (ada["id"], ada["title"], ada["time_zone"]) == (ADA, "Engineer", "Europe/London")
+    assert (ada["id"], ada["title"], ada["timezone"]) == (ADA, "Engineer", "Europe/London")
 
 
 def test_history(tools):

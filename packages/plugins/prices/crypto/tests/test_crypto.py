@@ -61,7 +61,7 @@ def test_price(tools):
         "market_cap": "1600000000000",
         "volume_24h": "30000000000",
         "as_of": "2026-09-03T12:00:00Z",
-        "rivals": [],
+        "other_matches": [],
     }
 
 
@@ -75,7 +75,7 @@ def test_a_shared_ticker_means_the_higher_ranked_coin(tools, obscure_rank, among
     (price,) = tools.ok("crypto_price", coins=["$UNI"])["prices"]
 
     assert (price["id"], price["price"]) == ("uniswap", "7")
-    assert price["rivals"] == [
+    assert price["other_matches"] == [
         {"id": "unicorn", "symbol": "UNI", "name": "Unicorn", "rank": obscure_rank}
     ]
     assert tools.ok("crypto_price", coins=["unicorn"])["prices"][0]["price"] == "0.01"
@@ -183,7 +183,7 @@ def test_a_thinned_history_keeps_its_ends_and_extremes(tools):
     chart(tools, [10, 99, *[20] * 363, 30], days=365)
     data = tools.ok("crypto_history", coin="btc", days=365)
     prices = [point["price"] for point in data["points"]]
-    assert (len(prices), prices[0], prices[-1], data["highest"]["price"]) == (93, "10", "30", "99")
+    assert (len(prices), prices[0], prices[-1], data["highest"]["price"]) == (100, "10", "30", "99")
 
 
 def test_an_empty_history(tools):

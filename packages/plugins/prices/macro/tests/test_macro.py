@@ -76,7 +76,7 @@ def test_a_range_of_years(tools):
 )
 def test_countries_as_people_name_them(tools, name, code, rivals):
     serve(tools, code)
-    assert tools.ok("macro_series", series="inflation", country=name)["rivals"] == rivals
+    assert tools.ok("macro_series", series="inflation", country=name)["other_matches"] == rivals
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_a_year_is_charged_fees_by_default_and_drawn_beside_buy_and_hold(tools, 
     kept = float(data["strategy"]["final_value"]) / float(free["final_value"])
     assert free["trades"] > 2
     assert kept == pytest.approx(0.9975 ** free["trades"], rel=1e-5)
-    assert (data["candles"], len(data["curve"])) == (365, 47)
+    assert (data["candles"], len(data["curve"])) == (365, 50)
     assert data["curve"][-1]["buy_and_hold"] == data["buy_and_hold"]["final_value"]
     view = next(tool.view for tool in tools.manifest.tools if tool.name == "quant_backtest")
     assert view == {"kind": "line", "rows": "curve", "x": "time", "y": ["strategy", "buy_and_hold"]}

@@ -114,7 +114,9 @@ def test_a_refusal_is_explained(tools, tickers):
 )
 def test_companies_as_people_name_them(tools, name, cik, rivals):
     serve_record(tools, f"CIK{cik:010}")
-    assert [rival["name"] for rival in tools.ok("sec_company", company=name)["rivals"]] == rivals
+    assert [
+        rival["name"] for rival in tools.ok("sec_company", company=name)["other_matches"]
+    ] == rivals
 
 
 @pytest.mark.parametrize("name", ["APPL", "?"])

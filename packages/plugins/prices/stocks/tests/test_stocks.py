@@ -119,7 +119,7 @@ def test_a_name_is_searched_for_and_its_rivals_are_listed(tools):
     (quote,) = tools.ok("stocks_quote", symbols=["Vodafone"])["quotes"]
 
     assert [listing["symbol"] for listing in listings] == ["VOD.L", "VOD"]
-    assert (quote["symbol"], quote["rivals"]) == ("VOD.L", listings[1:])
+    assert (quote["symbol"], quote["other_matches"]) == ("VOD.L", listings[1:])
 
 
 def test_an_unknown_name(tools):

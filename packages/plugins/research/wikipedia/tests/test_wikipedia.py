@@ -59,7 +59,7 @@ def test_article(tools):
     assert tools.ok("wikipedia_article", title="Lighthouse") == {
         "title": "Lighthouse",
         "url": "https://en.wikipedia.org/wiki/Lighthouse",
-        "rivals": [],
+        "other_matches": [],
         "text": text,
         "next_cursor": None,
     }
@@ -87,7 +87,7 @@ def test_an_unclear_title_gives_the_best_match_and_its_rivals(tools):
         json=article("Mercury (planet)")
     )
     data = tools.ok("wikipedia_article", title="Mercury")
-    assert (data["title"], data["rivals"]) == ("Mercury (planet)", ["Mercury (element)"])
+    assert (data["title"], data["other_matches"]) == ("Mercury (planet)", ["Mercury (element)"])
 
 
 @pytest.mark.parametrize("reply", [MISSING, {"query": {"interwiki": [{"iw": "fr"}]}}])

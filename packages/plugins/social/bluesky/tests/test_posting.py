@@ -97,7 +97,7 @@ def test_markup_arrives_intact_and_nobody_is_notified(tools, create):
 def test_a_mention_that_was_asked_for(tools, create):
     profile = tools.http.get("/app.bsky.actor.getProfile", params={"actor": "grace.example.org"})
     profile.respond(json={"did": "did:plc:grace"})
-    tools.ok("bluesky_post", text="Thanks, @grace.example.org.", mention=True)
+    tools.ok("bluesky_post", text="Thanks, @grace.example.org.", ping=True)
     assert marked(records(create)[0]) == {
         "@grace.example.org": ["app.bsky.richtext.facet#mention", "did:plc:grace"]
     }
@@ -106,7 +106,7 @@ def test_a_mention_that_was_asked_for(tools, create):
 def test_an_unknown_handle_stops_the_whole_thread(tools, create):
     tools.http.get("/app.bsky.actor.getProfile").respond(400, json={"message": "Profile not found"})
     text = f"{LONG} @nobody.example.org"
-    tools.fails("bluesky_post", NotFound, "@nobody.example.org", text=text, mention=True)
+    tools.fails("bluesky_post", NotFound, "@nobody.example.org", text=text, ping=True)
     assert not create.called
 
 

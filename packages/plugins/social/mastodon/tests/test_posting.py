@@ -73,7 +73,7 @@ def test_markup_arrives_intact(tools, statuses):
 def test_nobody_is_notified_unless_asked(tools, statuses):
     text = "@everyone, meet (@ada@example.org)"
     tools.ok("mastodon_post", text=text)
-    tools.ok("mastodon_post", text=text, mention=True)
+    tools.ok("mastodon_post", text=text, ping=True)
     quiet, loud = (body["status"] for body in bodies(statuses))
     assert (quiet, loud) == ("@\u2060everyone, meet (@\u2060ada@example.org)", text)
 
@@ -84,7 +84,7 @@ def test_a_reply_is_as_private_as_its_parent(tools, statuses):
     assert bodies(statuses) == [{"status": "Yes", "visibility": "private", "in_reply_to_id": "55"}]
 
 
-@pytest.mark.parametrize(("text", "mention"), [("@ada hello", False), (f"@ada {LONG}", True)])
-def test_a_direct_post_that_would_not_arrive_is_refused(tools, statuses, text, mention):
-    tools.fails("mastodon_post", InvalidArguments, text=text, visibility="direct", mention=mention)
+@pytest.mark.parametrize(("text", "ping"), [("@ada hello", False), (f"@ada {LONG}", True)])
+def test_a_direct_post_that_would_not_arrive_is_refused(tools, statuses, text, ping):
+    tools.fails("mastodon_post", InvalidArguments, text=text, visibility="direct", ping=ping)
     assert not statuses.called

@@ -86,7 +86,7 @@ def test_markup_arrives_intact(tools, create):
 def test_nobody_is_notified_unless_asked(tools, create):
     text = "@everyone RT@ada and/@grace ＠linus"
     tools.ok("x_post", text=text)
-    tools.ok("x_post", text=text, mention=True)
+    tools.ok("x_post", text=text, ping=True)
     quiet, loud = (body["text"] for body in bodies(create))
     assert (quiet, loud) == ("@\u2060everyone RT@\u2060ada and/@\u2060grace ＠\u2060linus", text)
 

@@ -90,7 +90,7 @@ def test_a_states_alerts_are_paged_with_the_worst_first(tools):
 def test_a_us_place_is_preferred_and_the_other_is_named(tools):
     tools.http.get("/alerts/active").respond(json=alerts())
     data = tools.ok("nws_alerts", location="Portland")
-    assert (data["items"], data["rivals"]) == ([], ["Portland, Victoria, Australia"])
+    assert (data["items"], data["other_matches"]) == ([], ["Portland, Victoria, Australia"])
 
 
 @pytest.mark.parametrize("location", ["Portland, Australia", "48.85, 2.35"])

@@ -92,7 +92,7 @@ def test_current(tools):
             "country_code": "US",
             "timezone": "America/New_York",
         },
-        "rivals": [],
+        "other_matches": [],
         "timezone": "America/New_York",
         "units": {"temperature": "°C", "wind": "km/h", "precipitation": "mm"},
         "as_of": "2026-09-03T14:15:00-04:00",
@@ -135,7 +135,7 @@ def test_the_place_is_chosen_and_named(tools, geocoder, location, name, latitude
     data = tools.ok("weather_current", location=location)
 
     assert sent(geocoder)["name"] == name.partition(",")[0]
-    assert (data["place"]["name"], data["rivals"]) == (name, rivals)
+    assert (data["place"]["name"], data["other_matches"]) == (name, rivals)
     assert sent(route)["latitude"] == latitude
 
 

@@ -50,11 +50,21 @@ def from_base_units(units: int | str, decimals: int) -> Decimal:
     return Decimal(int(units)).scaleb(-decimals, EXACT)
 
 
+def whole(amount: Decimal | None) -> Decimal | None:
+    """A large amount without its fraction, which is noise. Unknown stays unknown."""
+    return None if amount is None else amount.to_integral_value()
+
+
+def rounded(figure: Decimal | float | None, places: int = 2) -> float | None:
+    """A percentage or a score, which unlike money may be a float. Unknown stays unknown."""
+    return None if figure is None else round(float(figure), places)
+
+
 def percent_change(before: Decimal | None, after: Decimal | None) -> float | None:
     """The change in percent, to two places; None if either side is unknown."""
     if not before or after is None:
         return None
-    return round(float((after - before) / abs(before) * 100), 2)
+    return rounded((after - before) / abs(before) * 100)
 
 
 class Candle(BaseModel):

@@ -16,6 +16,13 @@ def html_to_text(html: str | bytes | None, *, links: bool = True) -> str:
 
     page = LexborHTMLParser(html or "", encoding=isinstance(html, bytes))
     page.strip_tags(["script", "style", "head", "template", "noscript"])
+    for node in page.css("sup"):
+        if re.match(r"[-+−(]?[0-9]", node.text()):  # or ten to the fifth would read as 105
+            node.insert_before("^")
+    for node in page.css("del, s, strike"):  # or an old price would read as the price
+        if node.text().strip():
+            node.insert_before("~~")
+            node.insert_after("~~")
     for node in page.css("pre"):
         kept = node.text().replace("\n", _LINE).replace(" ", _SPACE)
         node.replace_with(f"{_PARAGRAPH}{kept}{_PARAGRAPH}")

@@ -26,13 +26,26 @@ class Page(BaseModel, Generic[T]):
     def of(cls, everything: Sequence[T], limit: int, cursor: str | None, **fields: Any) -> Self:
         """One page of a list that is held whole. `fields` are those that a subclass adds."""
         start = cursor_number(cursor)
-        more = start + limit < len(everything)
-        return cls(
-            items=list(everything[start : start + limit]),
-            next_cursor=str(start + limit) if more else None,
-            total=len(everything),
-            **fields,
-        )
+        return cls.at(start, everything[start : start + limit], len(everything), **fields)
+
+    @classmethod
+    def at(cls, offset: int, items: Sequence[T], total: int, **fields: Any) -> Self:
+        """The items that a service gave from `offset` on, of the `total` that it has."""
+        end = offset + len(items)
+        more = items and end < total
+        return cls(items=list(items), next_cursor=str(end) if more else None, total=total, **fields)
+
+
+def bad_cursor() -> InvalidArguments:
+    """The error for a cursor that the tool did not give out."""
+    return InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
+
+
+def thinned(series: Sequence[T], most: int) -> list[T]:
+    """At most this many points, evenly picked, with the first and the last. For a chart."""
+    if len(series) <= most:
+        return list(series)
+    return [series[n * (len(series) - 1) // (most - 1)] for n in range(most)]
 
 
 def cursor_number(cursor: str | None, first: int = 0) -> int:
@@ -40,7 +53,7 @@ def cursor_number(cursor: str | None, first: int = 0) -> int:
     if not cursor:
         return first
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 16):
-        raise InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
+        raise bad_cursor()
     return int(cursor)
 
 

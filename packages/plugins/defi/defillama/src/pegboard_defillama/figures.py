@@ -48,14 +48,6 @@ def largest_first(rows: Iterable[T], size: Callable[[T], Decimal | float | None]
     return sorted(rows, key=lambda row: (size(row) is None, -(size(row) or 0)))
 
 
-def whole(amount: Decimal | None) -> Decimal | None:
-    return None if amount is None else amount.to_integral_value()
-
-
-def two_places(percent: float | None) -> float | None:
-    return None if percent is None else round(percent, 2)
-
-
 def change_over(series: list[Point], days: int) -> float | None:
     """None unless the series has a point within a day of that long before its end."""
     if not series:

@@ -14,7 +14,9 @@ from pegboard import (
     best_match,
     fold,
     from_unix,
+    rounded,
     shorten,
+    whole,
 )
 from pegboard_defillama import service
 from pegboard_defillama.definition import Name, plugin
@@ -24,8 +26,6 @@ from pegboard_defillama.figures import (
     largest_first,
     slug_of,
     spellings,
-    two_places,
-    whole,
 )
 from pegboard_defillama.models import (
     Chain,
@@ -79,8 +79,8 @@ async def defillama_protocols(
             slug=row.slug,
             category=row.category,
             tvl_usd=whole(tvl(row)),
-            change_1d_percent=None if chain else two_places(row.change_1d),
-            change_7d_percent=None if chain else two_places(row.change_7d),
+            change_1d_percent=None if chain else rounded(row.change_1d),
+            change_7d_percent=None if chain else rounded(row.change_7d),
         )
         for row in largest_first(rows, tvl)
     ]

@@ -16,6 +16,8 @@ from pegboard import (
     fold,
     from_unix,
     percent_change,
+    rounded,
+    whole,
 )
 from pegboard_defillama import service
 from pegboard_defillama.definition import Name, plugin
@@ -23,8 +25,6 @@ from pegboard_defillama.figures import (
     largest_first,
     slug_of,
     spellings,
-    two_places,
-    whole,
 )
 from pegboard_defillama.models import (
     Price,
@@ -82,10 +82,10 @@ async def defillama_yields(
             symbol=row.symbol,
             terms=row.pool_meta,
             tvl_usd=whole(row.tvl_usd),
-            apy_percent=two_places(row.apy),
-            base_apy_percent=two_places(row.apy_base),
-            reward_apy_percent=two_places(row.apy_reward),
-            mean_30d_apy_percent=two_places(row.apy_mean),
+            apy_percent=rounded(row.apy),
+            base_apy_percent=rounded(row.apy_base),
+            reward_apy_percent=rounded(row.apy_reward),
+            mean_30d_apy_percent=rounded(row.apy_mean),
             impermanent_loss=None if row.il_risk is None else row.il_risk != "no",
             outlier=row.outlier,
         )

@@ -61,10 +61,6 @@ class Trade(BaseModel):
     transaction: str
 
 
-def dollars(amount: Decimal | None) -> Decimal | None:
-    return None if amount is None else amount.to_integral_value()
-
-
 def warning_for(liquidity: Decimal | None, volume: Decimal | None) -> str | None:
     if liquidity is None or volume is None:
         return "Liquidity or volume is unknown, so the price may mean nothing."

@@ -4,8 +4,17 @@ import decimal
 from decimal import Decimal
 from typing import Any
 
-from pegboard import Context, cursor_number, exact_json, from_unix, shorten, to_amount, utc_now
-from pegboard_dex.models import Pool, Pools, Token, dollars, warning_for
+from pegboard import (
+    Context,
+    cursor_number,
+    exact_json,
+    from_unix,
+    shorten,
+    to_amount,
+    utc_now,
+    whole,
+)
+from pegboard_dex.models import Pool, Pools, Token, warning_for
 from pegboard_dex.names import chain_name, network_name, same_address
 
 GECKO = "https://api.geckoterminal.com/api/v2"
@@ -31,7 +40,7 @@ def screener_token(pairs: list[dict[str, Any]]) -> Token:
         symbol=shorten(token["symbol"], 30),
         name=shorten(token["name"], 60),
         pools=len(pairs),
-        volume_24h_usd=dollars(volume),
+        volume_24h_usd=whole(volume),
         warning=warning_for(total("liquidity", "usd"), volume),
     )
 
@@ -56,8 +65,8 @@ def screener_pool(pair: dict[str, Any], token: str) -> Pool:
         token=token,
         price_usd=price,
         change_24h_percent=None if change is None else float(change),
-        liquidity_usd=dollars(liquidity),
-        volume_24h_usd=dollars(volume),
+        liquidity_usd=whole(liquidity),
+        volume_24h_usd=whole(volume),
         created=from_unix(created / 1000) if created else None,
         warning=warning_for(liquidity, volume),
     )
@@ -78,8 +87,8 @@ def gecko_pool(row: dict[str, Any]) -> Pool:
         token=related["base_token"]["data"]["id"].removeprefix(f"{network}_"),
         price_usd=pool["base_token_price_usd"],
         change_24h_percent=pool["price_change_percentage"]["h24"],
-        liquidity_usd=dollars(liquidity),
-        volume_24h_usd=dollars(volume),
+        liquidity_usd=whole(liquidity),
+        volume_24h_usd=whole(volume),
         created=pool["pool_created_at"],
         warning=warning_for(liquidity, volume),
     )

@@ -10,6 +10,7 @@ from pegboard import (
     Card,
     Context,
     Cursor,
+    EvmChain,
     InvalidArguments,
     Limit,
     Page,
@@ -21,7 +22,7 @@ from pegboard import (
     map_each,
 )
 from pegboard_evm import etherscan
-from pegboard_evm.chains import NETWORKS, Chain, Config
+from pegboard_evm.chains import NETWORKS, Config
 from pegboard_evm.models import (
     Balance,
     Contract,
@@ -72,7 +73,7 @@ USDC = "0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48"
     examples=[{"address": WALLET}],
     view=Card("balance"),
 )
-async def evm_balance(ctx: Context[Config], address: Text, chain: Chain = "ethereum") -> Balance:
+async def evm_balance(ctx: Context[Config], address: Text, chain: EvmChain = "ethereum") -> Balance:
     """How much ETH, or another chain's own coin, an address holds.
 
     Args:
@@ -92,7 +93,7 @@ async def evm_balance(ctx: Context[Config], address: Text, chain: Chain = "ether
     cache=60,
     view=Card("symbol"),
 )
-async def evm_token(ctx: Context[Config], token: Text, chain: Chain = "ethereum") -> Token:
+async def evm_token(ctx: Context[Config], token: Text, chain: EvmChain = "ethereum") -> Token:
     """An ERC-20 token's name, symbol, decimals and total supply, as its contract gives them.
 
     Args:
@@ -122,7 +123,7 @@ async def evm_token_balance(
     ctx: Context[Config],
     address: Text,
     tokens: Annotated[list[Text], Field(min_length=1, max_length=50)],
-    chain: Chain = "ethereum",
+    chain: EvmChain = "ethereum",
 ) -> TokenBalances:
     """How much of one or more ERC-20 tokens an address holds.
 
@@ -157,7 +158,7 @@ async def evm_token_balance(
     view=Card("status"),
 )
 async def evm_transaction(
-    ctx: Context[Config], hash: Text, chain: Chain = "ethereum"
+    ctx: Context[Config], hash: Text, chain: EvmChain = "ethereum"
 ) -> Transaction:
     """Whether a transaction went through, what it moved, what it cost, and why it failed.
 
@@ -179,7 +180,7 @@ async def evm_transaction(
 async def evm_transfers(
     ctx: Context[Config],
     address: Text,
-    chain: Chain = "ethereum",
+    chain: EvmChain = "ethereum",
     kind: Literal["coin", "token", "internal"] = "coin",
     limit: Limit = 10,
     cursor: Cursor = None,
@@ -202,7 +203,7 @@ async def evm_transfers(
     cache=5,
     view=Table("prices"),
 )
-async def evm_gas(ctx: Context[Config], chain: Chain = "ethereum") -> Gas:
+async def evm_gas(ctx: Context[Config], chain: EvmChain = "ethereum") -> Gas:
     """What gas costs now for a slow, normal or fast transaction, from the last ten blocks.
 
     Args:
@@ -237,7 +238,9 @@ async def evm_gas(ctx: Context[Config], chain: Chain = "ethereum") -> Gas:
     examples=[{"address": USDC}],
     view=Card("kind"),
 )
-async def evm_contract(ctx: Context[Config], address: Text, chain: Chain = "ethereum") -> Contract:
+async def evm_contract(
+    ctx: Context[Config], address: Text, chain: EvmChain = "ethereum"
+) -> Contract:
     """Whether an address is a wallet, a contract or a proxy, and whether its source is verified.
 
     Args:

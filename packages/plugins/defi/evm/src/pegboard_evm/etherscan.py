@@ -6,29 +6,31 @@ from typing import Any
 
 from pegboard import (
     Context,
-    InvalidArguments,
+    EvmChain,
     NotConfigured,
     Page,
     PermissionDenied,
     RateLimitExceeded,
     UpstreamError,
+    bad_cursor,
+    chain_id,
     from_base_units,
     from_unix,
     shorten,
 )
-from pegboard_evm.chains import NETWORKS, Chain, Config
+from pegboard_evm.chains import NETWORKS, Config
 from pegboard_evm.models import Contract, Transfer
 
 ACTIONS = {"coin": "txlist", "token": "tokentx", "internal": "txlistinternal"}
 
 
-async def ask(ctx: Context[Config], chain: Chain, **params: Any) -> list[dict[str, Any]]:
+async def ask(ctx: Context[Config], chain: EvmChain, **params: Any) -> list[dict[str, Any]]:
     if not ctx.has_key():
         raise NotConfigured(
             "This needs an Etherscan key. Run `pegboard login evm` to set `token`, or set "
             "ETHERSCAN_API_KEY."
         )
-    body = (await ctx.http.get("/api", params={"chainid": NETWORKS[chain].id, **params})).json()
+    body = (await ctx.http.get("/api", params={"chainid": chain_id(chain), **params})).json()
     # Every answer is HTTP 200, and an empty list has status "0", as an error does.
     empty = body["result"] == [] and re.fullmatch(r"No .+ found", body["message"])
     if (body["status"] == "1" and isinstance(body["result"], list)) or empty:
@@ -46,13 +48,13 @@ async def ask(ctx: Context[Config], chain: Chain, **params: Any) -> list[dict[st
 
 
 async def list_transfers(
-    ctx: Context[Config], address: str, chain: Chain, kind: str, limit: int, cursor: str | None
+    ctx: Context[Config], address: str, chain: EvmChain, kind: str, limit: int, cursor: str | None
 ) -> Page[Transfer]:
     # Pages are counted from the newest row, so the cursor fixes that row's block and their size.
     newest, page = None, 1
     if cursor:
         if not (found := re.fullmatch(r"([0-9]{1,12})-([0-9]{1,5})-([1-9][0-9]?|100)", cursor)):
-            raise InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
+            raise bad_cursor()
         newest, page, limit = map(int, found.groups())
     paging = {"sort": "desc", "endblock": newest, "page": page, "offset": limit}
     rows = await ask(ctx, chain, module="account", action=ACTIONS[kind], address=address, **paging)
@@ -63,7 +65,7 @@ async def list_transfers(
     )
 
 
-def read_transfer(row: dict[str, Any], chain: Chain, *, is_token: bool) -> Transfer:
+def read_transfer(row: dict[str, Any], chain: EvmChain, *, is_token: bool) -> Transfer:
     decimals = row["tokenDecimal"] if is_token else "18"
     return Transfer(
         time=from_unix(row["timeStamp"]),
@@ -78,7 +80,7 @@ def read_transfer(row: dict[str, Any], chain: Chain, *, is_token: bool) -> Trans
     )
 
 
-async def add_source(ctx: Context[Config], chain: Chain, contract: Contract) -> None:
+async def add_source(ctx: Context[Config], chain: EvmChain, contract: Contract) -> None:
     rows = await ask(
         ctx, chain, module="contract", action="getsourcecode", address=contract.address
     )

@@ -1,21 +1,23 @@
 """Reading a chain through its JSON-RPC node."""
 
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from pegboard import (
     Context,
+    EvmChain,
     InvalidArguments,
     NotConfigured,
     NotFound,
     UpstreamError,
+    chain_id,
     from_base_units,
+    is_evm_address,
     json_rpc,
     shorten,
 )
-from pegboard_evm.chains import NETWORKS, Chain, Config
+from pegboard_evm.chains import NETWORKS, Config
 
 # The selectors of ERC-20's functions.
 NAME, SYMBOL, DECIMALS = "0x06fdde03", "0x95d89b41", "0x313ce567"
@@ -27,7 +29,7 @@ def checked_address(text: str) -> str:
     from eth_utils.address import is_checksum_address, is_checksum_formatted_address
 
     text = text.strip()
-    if not re.fullmatch(r"0x[0-9a-fA-F]{40}", text):
+    if not is_evm_address(text):
         # Not repeated in the message, because it may be a private key pasted by mistake.
         raise InvalidArguments(
             "That is not an address. Give 0x and 40 hex digits, not a ticker or an ENS name."
@@ -48,23 +50,22 @@ def is_revert(error: UpstreamError) -> bool:
 @dataclass(frozen=True)
 class Node:
     ctx: Context[Config]
-    chain: Chain
+    chain: EvmChain
 
     async def ask(self, method: str, *params: Any) -> Any:
         return await json_rpc(self.ctx, await self._url(), method, *params)
 
     async def _url(self) -> str:
-        network = NETWORKS[self.chain]
         if not (own := self.ctx.config.nodes.get(self.chain)):
-            return f"https://{network.public_node}"
+            return f"https://{NETWORKS[self.chain].public_node}"
         url = own.get_secret_value()
         # Another chain's node would answer every question, with believable wrong numbers.
         found = await self.ctx.remember(
             f"chain id {self.chain}", lambda: json_rpc(self.ctx, url, "eth_chainId"), seconds=3600
         )
-        if int(found, 16) != network.id:
+        if int(found, 16) != (wanted := chain_id(self.chain)):
             raise NotConfigured(
-                f"The node set for {self.chain} serves chain {int(found, 16)}, not {network.id}. "
+                f"The node set for {self.chain} serves chain {int(found, 16)}, not {wanted}. "
                 "Correct `nodes` in the config."
             )
         return url

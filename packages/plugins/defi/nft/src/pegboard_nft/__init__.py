@@ -21,6 +21,8 @@ from pegboard import (
     best_match,
     exact_json,
     fold,
+    is_evm_address,
+    is_solana_address,
     shorten,
     utc_now,
 )
@@ -154,8 +156,8 @@ async def nft_wallet(
         address: The wallet's address.
         chain: The chain to look on.
     """
-    form = r"[1-9A-HJ-NP-Za-km-z]{32,44}" if chain == "solana" else r"0x[0-9a-fA-F]{40}"
-    if not re.fullmatch(form, address := address.strip()):
+    is_address = is_solana_address if chain == "solana" else is_evm_address
+    if not is_address(address := address.strip()):
         raise InvalidArguments(f"That is not an address on {chain}. Check it, and the chain.")
     reply = await ctx.http.get(
         "/chain/{chain}/account/{address}/nfts",

@@ -1,11 +1,12 @@
 """What the user wants counted."""
 
 from functools import cached_property
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
 from pydantic import BaseModel, Field
 
-EvmChain = Literal["ethereum", "base", "arbitrum", "optimism", "polygon", "bsc", "avalanche"]
+from pegboard import EvmChain
+
 EvmAddress = Annotated[str, Field(pattern=r"^0x[0-9a-fA-F]{40}$")]
 
 # Where Circle issues it.

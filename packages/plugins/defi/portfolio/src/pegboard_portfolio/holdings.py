@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 
-from pegboard import Context, ToolError, map_all
-from pegboard_portfolio.config import Config, EvmChain, normal
+from pegboard import Context, EvmChain, ToolError, is_solana_address, map_all
+from pegboard_portfolio.config import Config, normal
 from pegboard_portfolio.models import Gap, Holding
 
 # Bech32 has two lengths, and a Solana address that happens to start with "bc1" has neither.
 BITCOIN = r"bc1([a-z0-9]{39}|[a-z0-9]{59})|[13][1-9A-HJ-NP-Za-km-z]{25,33}"
-SOLANA = r"[1-9A-HJ-NP-Za-km-z]{32,44}"
 MOST_SOLANA_PAGES = 5
 
 Chain = Literal[EvmChain, "solana", "bitcoin", "unknown"]
@@ -75,7 +74,7 @@ def chains_of(address: str, config: Config) -> list[Chain]:
         return list(dict.fromkeys(config.chains))
     if re.fullmatch(BITCOIN, normal(address)):
         return ["bitcoin"]
-    return ["solana" if re.fullmatch(SOLANA, address) else "unknown"]
+    return ["solana" if is_solana_address(address) else "unknown"]
 
 
 async def read_account(ctx: Context[Config], account: Account) -> None:

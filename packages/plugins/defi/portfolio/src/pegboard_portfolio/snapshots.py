@@ -7,7 +7,7 @@ could with one list. Keys start with the time in UTC, so storage returns them in
 import hashlib
 from datetime import datetime
 
-from pegboard import Context, percent_change
+from pegboard import Context, percent_change, thinned
 from pegboard_portfolio.config import Config
 from pegboard_portfolio.models import History, Point, Snapshot
 
@@ -54,7 +54,7 @@ def history_of(snapshots: list[Snapshot]) -> History:
                 total_usd=None if snapshot.partial else snapshot.total_usd,
                 partial_total_usd=snapshot.total_usd if snapshot.partial else None,
             )
-            for snapshot in thinned(snapshots)
+            for snapshot in thinned(snapshots, MOST_POINTS)
         ],
     )
 
@@ -69,10 +69,3 @@ def compare_ends(snapshots: list[Snapshot]) -> tuple[float | None, str]:
         return None, "The change is unknown, because the wallets or settings were changed."
     summary = f"From ${first.total_usd:,.2f} to ${last.total_usd:,.2f}."
     return percent_change(first.total_usd, last.total_usd), summary
-
-
-def thinned(snapshots: list[Snapshot]) -> list[Snapshot]:
-    """Evenly picked, with the first and the last."""
-    if len(snapshots) <= MOST_POINTS:
-        return snapshots
-    return [snapshots[n * (len(snapshots) - 1) // (MOST_POINTS - 1)] for n in range(MOST_POINTS)]

@@ -13,11 +13,11 @@ from pegboard import (
     Card,
     Context,
     Cursor,
-    InvalidArguments,
     Limit,
     Page,
     Table,
     UpstreamError,
+    bad_cursor,
     from_base_units,
     from_unix,
     shorten,
@@ -35,7 +35,6 @@ from pegboard_solana.models import (
     Wallet,
 )
 from pegboard_solana.services import (
-    BASE58,
     KNOWN_MINTS,
     Config,
     ask,
@@ -48,6 +47,7 @@ from pegboard_solana.services import (
     mint_of,
 )
 
+SIGNATURE = r"[1-9A-HJ-NP-Za-km-z]{64,88}"
 SYSTEM_PROGRAM = "1" * 32
 WALLET = "Ada" + "1" * 41
 
@@ -171,8 +171,8 @@ async def solana_transactions(
     Args:
         address: Any address. Tokens sent to a wallet may show only under its token account.
     """
-    if cursor and not re.fullmatch(BASE58 + "{64,88}", cursor):
-        raise InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
+    if cursor and not re.fullmatch(SIGNATURE, cursor):
+        raise bad_cursor()
     options = without_none({"limit": limit + 1, "before": cursor or None})
     rows = await ask(ctx, "getSignaturesForAddress", checked_address(address), options)
     items = [

@@ -5,7 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pegboard import EXACT, Card, Context, InvalidArguments, Table, exact_json, from_base_units
+from pegboard import (
+    EXACT,
+    Card,
+    Context,
+    InvalidArguments,
+    Table,
+    exact_json,
+    from_base_units,
+    rounded,
+)
 from pegboard_solana.definition import Text, plugin
 from pegboard_solana.models import Price, Prices, Quote
 from pegboard_solana.services import Config, extensions_of, fetch_mint, mint_of
@@ -37,7 +46,7 @@ async def solana_price(
             Price(
                 mint=mint,
                 price_usd=row["usdPrice"],
-                change_24h_percent=rounded(row["priceChange24h"]),
+                change_24h_percent=rounded(row["priceChange24h"], 4),
                 liquidity_usd=round(row["liquidity"]),
             )
             for mint in mints
@@ -81,7 +90,7 @@ async def solana_quote(
         target=target,
         amount=from_base_units(order["inAmount"], places),
         expected=from_base_units(order["outAmount"], target_places),
-        price_impact_percent=rounded(order.get("priceImpact")),
+        price_impact_percent=rounded(order.get("priceImpact"), 4),
         venues=list(dict.fromkeys(step["swapInfo"]["label"] for step in order["routePlan"])),
     )
 
@@ -94,7 +103,3 @@ async def decimals_of(ctx: Context[Config], mint: str) -> int:
             "shows. Get one on jup.ag."
         )
     return int(info["decimals"])
-
-
-def rounded(percent: Decimal | None) -> float | None:
-    return None if percent is None else round(float(percent), 4)

@@ -1,6 +1,5 @@
 """Requests to a Solana node and to Jupiter."""
 
-import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, SecretStr
@@ -12,6 +11,7 @@ from pegboard import (
     NotConfigured,
     NotFound,
     ToolError,
+    is_solana_address,
     json_list,
     json_rpc,
     map_all,
@@ -29,7 +29,6 @@ KNOWN_MINTS = {
     "SOL": "So11111111111111111111111111111111111111112",
     "USDC": "EPjFWdd5AufqSSqeM2qN1xzybapC8G4wEGGkZwyTDt1v",
 }
-BASE58 = "[1-9A-HJ-NP-Za-km-z]"
 PARSED = {"encoding": "jsonParsed"}
 
 
@@ -40,7 +39,7 @@ class Config(BaseModel):
 
 
 def checked_address(text: str) -> str:
-    if not re.fullmatch(BASE58 + "{32,44}", text.strip()):
+    if not is_solana_address(text.strip()):
         # Not repeated in the message, because it may be a private key pasted by mistake.
         raise InvalidArguments(
             "That is not a Solana address. Give 32 to 44 base58 characters, in their exact case. "

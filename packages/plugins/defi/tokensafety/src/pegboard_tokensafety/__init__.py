@@ -9,6 +9,7 @@ from pegboard import (
     Card,
     Context,
     Cursor,
+    EvmChain,
     InvalidArguments,
     Limit,
     NotFound,
@@ -16,19 +17,18 @@ from pegboard import (
     Table,
     UpstreamError,
     from_unix,
+    is_evm_address,
     only_match,
 )
 from pegboard_tokensafety.checks import ADDRESS_FLAGS, approval_checks, findings, flag
 from pegboard_tokensafety.models import Approval, Approvals, Findings, Holders, TokenReport
 from pegboard_tokensafety.services import (
-    CHAIN_IDS,
     UNKNOWN,
     Chain,
-    EvmChain,
     checked_address,
     goplus,
+    goplus_chain,
     goplus_token,
-    is_evm_address,
     rugcheck,
 )
 from pegboard_tokensafety.tokens import (
@@ -145,7 +145,7 @@ async def tokensafety_address(ctx: Context, address: Text, chain: Chain = "ether
         chain: The chain that it is used on.
     """
     url = f"/v1/address_security/{checked_address(address, chain)}"
-    flags = await goplus(ctx, url, chain_id=CHAIN_IDS[chain])
+    flags = await goplus(ctx, url, chain_id=goplus_chain(chain))
     return Findings(**findings({risk: flag(flags.get(n)) for n, risk in ADDRESS_FLAGS.items()}))
 
 
@@ -191,7 +191,7 @@ async def tokensafety_approvals(
         chain: Approvals are separate on each chain.
     """
     name, address = find_wallet(ctx, wallet)
-    url = f"/v2/token_approval_security/{CHAIN_IDS[chain]}"
+    url = f"/v2/token_approval_security/{goplus_chain(chain)}"
     if not isinstance(tokens := await goplus(ctx, url, addresses=address), list):
         raise UpstreamError(f"GoPlus sent no list of approvals. Try again later. {UNKNOWN}")
     approvals = [

@@ -1,30 +1,22 @@
 """Requests to GoPlus and RugCheck. No failure may be taken for a clean result."""
 
-import re
 from typing import Any, Literal
 
 from pegboard import (
     Context,
+    EvmChain,
     InvalidArguments,
     NotFound,
     RateLimitExceeded,
     ToolError,
     UpstreamError,
+    chain_id,
     exact_json,
+    is_evm_address,
+    is_solana_address,
 )
 
-EvmChain = Literal["ethereum", "base", "arbitrum", "optimism", "polygon", "bsc", "avalanche"]
 Chain = Literal[EvmChain, "solana"]
-CHAIN_IDS: dict[str, int | str] = {
-    "ethereum": 1,
-    "base": 8453,
-    "arbitrum": 42161,
-    "optimism": 10,
-    "polygon": 137,
-    "bsc": 56,
-    "avalanche": 43114,
-    "solana": "solana",
-}
 UNKNOWN = "The answer is unknown; do not take it as safe."
 # GoPlus sends these with HTTP 200.
 FAILURES: dict[int, tuple[type[ToolError], str]] = {
@@ -37,14 +29,14 @@ FAILURES: dict[int, tuple[type[ToolError], str]] = {
 }
 
 
-def is_evm_address(text: str) -> bool:
-    return bool(re.fullmatch(r"0x[0-9a-fA-F]{40}", text))
+def goplus_chain(chain: Chain) -> int | str:
+    return chain if chain == "solana" else chain_id(chain)
 
 
 def checked_address(text: str, chain: Chain) -> str:
     """The address as GoPlus keys its replies."""
     text = text.strip()
-    if chain == "solana" and re.fullmatch(r"[1-9A-HJ-NP-Za-km-z]{32,44}", text):
+    if chain == "solana" and is_solana_address(text):
         return text
     if chain != "solana" and is_evm_address(text):
         return text.lower()
@@ -75,7 +67,7 @@ async def goplus(ctx: Context, url: str, /, **params: Any) -> Any:
 async def goplus_token(ctx: Context, address: str, chain: Chain) -> dict[str, Any]:
     url = "/v1/solana/token_security"
     if chain != "solana":
-        url = f"/v1/token_security/{CHAIN_IDS[chain]}"
+        url = f"/v1/token_security/{chain_id(chain)}"
     token: dict[str, Any] | None = (await goplus(ctx, url, contract_addresses=address)).get(address)
     if not token:
         raise NotFound(f"GoPlus knows no token {address} on {chain}. Check the chain. {UNKNOWN}")

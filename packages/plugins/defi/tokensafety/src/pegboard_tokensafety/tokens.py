@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pegboard import Context, ToolError, from_base_units, map_each, shorten
+from pegboard import Context, ToolError, from_base_units, map_each, rounded, shorten
 from pegboard_tokensafety.checks import evm_checks, findings, flag, percent, solana_checks
 from pegboard_tokensafety.models import Holder, TokenReport
 from pegboard_tokensafety.services import Chain, goplus_token, rugcheck
@@ -48,7 +48,7 @@ async def solana_report(ctx: Context, mint: str) -> TokenReport:
     for risk in summary.get("risks") or ():
         value = f" ({risk['value']})" if risk.get("value") else ""
         checks[f"RugCheck {risk['level']}: {risk['name']}{value}"] = True
-    metadata, locked = token.get("metadata") or {}, summary.get("lpLockedPct")
+    metadata = token.get("metadata") or {}
     return TokenReport(
         **findings(checks),
         address=mint,
@@ -58,7 +58,7 @@ async def solana_report(ctx: Context, mint: str) -> TokenReport:
         creator=next((creator["address"] for creator in token.get("creators") or ()), None),
         on_trust_list=flag(token.get("trusted_token")),
         rugcheck_score=summary.get("score_normalised"),
-        liquidity_locked_percent=None if locked is None else round(locked, 2),
+        liquidity_locked_percent=rounded(summary.get("lpLockedPct")),
         failures=[failure.message for failure in failures],
     )
 

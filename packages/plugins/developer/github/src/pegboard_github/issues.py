@@ -33,7 +33,7 @@ from pegboard_github.service import Number, RepoName, get, get_rows, locate, pos
 State = Annotated[Literal["open", "closed", "all"], Field(description="Which ones to list.")]
 Names = Annotated[list[str], Field(max_length=10)]
 Body = Annotated[str, Field(max_length=65_536, description="The text, in Markdown.")]
-Notify = Annotated[bool, Field(description="Allow @mentions, which notify those people.")]
+Ping = Annotated[bool, Field(description="Allow @mentions, which notify those people.")]
 
 LISTING = Table("items", ["number", "title", "state", "author", "updated"])
 CODE = re.compile(
@@ -174,7 +174,7 @@ async def github_create_issue(
     body: Body = "",
     labels: Names | None = None,
     assignees: Names | None = None,
-    notify: Notify = False,
+    ping: Ping = False,
 ) -> Issue:
     """Open a new issue in a repository, as the user.
 
@@ -183,7 +183,7 @@ async def github_create_issue(
         labels: Labels to put on it.
         assignees: Logins to assign it to.
     """
-    if not notify:
+    if not ping:
         refuse_mentions(f"{title}\n\n{body}")
     fields = without_none({"title": title, "body": body, "labels": labels, "assignees": assignees})
     return Issue.of(await post(ctx, f"{locate(ctx, repo).api}/issues", fields))
@@ -200,10 +200,10 @@ async def github_comment(
     repo: RepoName,
     body: Annotated[Body, Field(min_length=1)],
     number: Number = None,
-    notify: Notify = False,
+    ping: Ping = False,
 ) -> Posted:
     """Add a comment to an issue or a pull request, as the user."""
-    if not notify:
+    if not ping:
         refuse_mentions(body)
     address = locate(ctx, repo)
     row = await post(ctx, f"{address.api}/issues/{address.number(number)}/comments", {"body": body})
@@ -230,6 +230,6 @@ def refuse_mentions(text: str) -> None:
     """GitHub has no way to post a mention quietly, and escaping one would change the text."""
     if found := MENTION.search(CODE.sub(" ", text)):
         raise InvalidArguments(
-            f"The text would notify {found[0]}, so it was not posted. Set notify if that is "
+            f"The text would notify {found[0]}, so it was not posted. Set ping if that is "
             "meant, or put the name in backticks."
         )

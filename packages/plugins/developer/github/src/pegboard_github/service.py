@@ -16,6 +16,7 @@ from pegboard import (
     NotConfigured,
     NotFound,
     RateLimitExceeded,
+    bad_cursor,
     explanation,
     json_list,
 )
@@ -94,7 +95,7 @@ async def get_page(
     """One page and the next cursor, which keeps the page size so that no item is skipped."""
     place = dict(parse_qsl(cursor or ""))
     if cursor and not (place and place.keys() <= PAGING):
-        raise InvalidArguments("That cursor is not one of ours. Pass next_cursor as it came.")
+        raise bad_cursor()
     reply = await ctx.http.get(url, params={**params, "per_page": limit, **place}, headers=HEADERS)
     following = parse_qsl(urlsplit(reply.links.get("next", {}).get("url", "")).query)
     return reply, urlencode([pair for pair in following if pair[0] in PAGING]) or None

@@ -26,7 +26,7 @@ class Config(BaseModel):
     search_url: str = Field(
         "https://search.openfoodfacts.org", description="The server that searches by name."
     )
-    contact_email: str | None = Field(
+    contact: str | None = Field(
         None, description="Sent with each request, so that the service can reach you."
     )
 
@@ -190,16 +190,12 @@ async def food_search(
     if reply["timed_out"]:
         raise Timeout("The search at Open Food Facts ran out of time. Try other words.")
     items = [read_summary(hit) for hit in reply["hits"][skip : skip + limit]]
-    offset += len(items)
-    return Page(
-        items=items,
-        next_cursor=str(offset) if items and offset < reply["count"] else None,
-        total=reply["count"] if reply["is_count_exact"] else None,
-    )
+    page = Page.at(offset, items, reply["count"])
+    return page if reply["is_count_exact"] else page.model_copy(update={"total": None})
 
 
 def identity(ctx: Context[Config]) -> dict[str, str | None]:
-    email = ctx.config.contact_email
+    email = ctx.config.contact
     return {"User-Agent": f"Pegboard ({email})" if email else None}
 
 

@@ -116,7 +116,7 @@ async def homeassistant_state(ctx: Context[Config], entity: Name) -> State:
     """
     row, rivals = await find_entity(ctx, entity)
     shown = {name: v for name, v in row["attributes"].items() if name not in SECRET_ATTRIBUTES}
-    return State(**dict(read_entity(row)), attributes=shown, rivals=rivals)
+    return State(**dict(read_entity(row)), attributes=shown, other_matches=rivals)
 
 
 @plugin.tool(
@@ -166,7 +166,7 @@ async def homeassistant_history(
         next_cursor=rest[limit - 1].time.isoformat() if len(rest) > limit else None,
         total=len(changes),
         entity=read_entity(row),
-        rivals=rivals,
+        other_matches=rivals,
         lowest=min(numbers, default=None),
         highest=max(numbers, default=None),
     )

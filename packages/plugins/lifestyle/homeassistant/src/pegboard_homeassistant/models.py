@@ -20,7 +20,7 @@ class Entity(BaseModel):
 
 class State(Entity):
     attributes: dict[str, Any]
-    rivals: list[str] = Field(description="Other entities that the name could have meant.")
+    other_matches: list[str] = Field(description="Other entities that the name could have meant.")
 
 
 class Change(BaseModel):
@@ -32,7 +32,7 @@ class History(Page[Change]):
     """Newest first, ending with the state at the start. Pass next_cursor as cursor for more."""
 
     entity: Entity
-    rivals: list[str] = Field(description="Other entities that the name could have meant.")
+    other_matches: list[str] = Field(description="Other entities that the name could have meant.")
     lowest: float | None = Field(description="Over the whole period, if the states are numbers.")
     highest: float | None
 

@@ -20,7 +20,7 @@ class Point(BaseModel):
 
 
 class Chosen(Point):
-    rivals: list[str] = Field(description="Other places that the name could have meant.")
+    other_matches: list[str] = Field(description="Other places that the name could have meant.")
 
 
 class Place(Point):

@@ -32,9 +32,9 @@ async def locate(ctx: Context[Any], text: str) -> Chosen:
     """Coordinates as they are, or else the likeliest place of that name."""
     if found := parse_coordinates(text):
         lat, lon = found
-        return Chosen(address=f"{lat}, {lon}", latitude=lat, longitude=lon, rivals=[])
+        return Chosen(address=f"{lat}, {lon}", latitude=lat, longitude=lon, other_matches=[])
     best, *rivals = await geocode(ctx, text)
-    return Chosen(**dict(best), rivals=[rival.address for rival in rivals])
+    return Chosen(**dict(best), other_matches=[rival.address for rival in rivals])
 
 
 def read_place(row: Any) -> Place:

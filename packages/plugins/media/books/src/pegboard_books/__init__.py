@@ -179,9 +179,7 @@ async def fetch_books(ctx: Context, limit: int, cursor: str | None, **search: An
     offset = cursor_number(cursor)
     params = {**search, "fields": FIELDS, "limit": limit, "offset": offset}
     reply = (await ctx.http.get("/search.json", params=params)).json()
-    books = [to_book(row) for row in reply["docs"]]
-    end, total = offset + len(books), reply["numFound"]
-    return Page(items=books, next_cursor=str(end) if books and end < total else None, total=total)
+    return Page.at(offset, [to_book(row) for row in reply["docs"]], reply["numFound"])
 
 
 def book_query(book: str) -> str:

@@ -147,7 +147,7 @@ async def slack_thread(
         "staff",
     ],
     examples=[{"query": "ada"}],
-    view=Table("items", ["name", "username", "title", "time_zone"]),
+    view=Table("items", ["name", "username", "title", "timezone"]),
 )
 async def slack_users(
     ctx: Context, query: str = "", limit: Limit = 20, cursor: Cursor = None

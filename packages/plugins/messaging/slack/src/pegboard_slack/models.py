@@ -20,7 +20,7 @@ class Person(BaseModel):
     name: str | None
     display_name: str | None
     title: str | None
-    time_zone: str | None
+    timezone: str | None
     bot: bool
 
 

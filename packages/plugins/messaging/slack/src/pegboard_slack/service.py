@@ -96,7 +96,7 @@ def read_person(row: dict[str, Any]) -> Person:
         name=profile.get("real_name") or None,
         display_name=profile.get("display_name") or None,
         title=profile.get("title") or None,
-        time_zone=row.get("tz"),
+        timezone=row.get("tz"),
         bot=row["is_bot"],
     )
 

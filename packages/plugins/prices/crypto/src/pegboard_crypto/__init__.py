@@ -24,9 +24,11 @@ from pegboard import (
     from_unix,
     json_list,
     percent_change,
+    rounded,
+    thinned,
     to_amount,
 )
-from pegboard_crypto.coins import Row, find_coins, round_percent, to_coin, to_quote
+from pegboard_crypto.coins import Row, find_coins, to_coin, to_quote
 from pegboard_crypto.models import (
     Coin,
     FearAndGreed,
@@ -100,7 +102,11 @@ async def crypto_price(
     return Prices(
         currency=currency.upper(),
         prices=[
-            Price(**dict(to_quote(coin.best)), asked=name, rivals=list(map(to_coin, coin.rivals)))
+            Price(
+                **dict(to_quote(coin.best)),
+                asked=name,
+                other_matches=list(map(to_coin, coin.rivals)),
+            )
             for name, coin in found.items()
         ],
         unknown=[name for name in coins if name not in found],
@@ -205,15 +211,14 @@ async def crypto_history(
     ]
     if not points:
         raise NotFound(f"CoinGecko has no prices for {found.best['name']} then. Try more days.")
-    step = math.ceil(len(points) / MOST_POINTS)
     return History(
         coin=to_coin(found.best),
-        rivals=[to_coin(row) for row in found.rivals],
+        other_matches=[to_coin(row) for row in found.rivals],
         currency=currency.upper(),
         change_percent=percent_change(points[0].price, points[-1].price) if points[1:] else None,
         lowest=min(points, key=lambda point: point.price),
         highest=max(points, key=lambda point: point.price),
-        points=[*points[:-1:step], points[-1]],
+        points=thinned(points, MOST_POINTS),
     )
 
 
@@ -281,6 +286,6 @@ def to_trending(item: Row) -> TrendingCoin:
     return TrendingCoin(
         **dict(to_coin(item)),
         price_usd=figures.get("price"),
-        change_24h_percent=round_percent(figures.get("price_change_percentage_24h", {}).get("usd")),
+        change_24h_percent=rounded(figures.get("price_change_percentage_24h", {}).get("usd")),
         market_cap_usd=to_amount(dollars and dollars[1].replace(",", "")) or None,
     )

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from typing import Any
 
-from pegboard import Choice, Context, NotFound, fold, json_list
+from pegboard import Choice, Context, NotFound, fold, json_list, rounded
 from pegboard_crypto.models import Coin, Quote
 
 Row = dict[str, Any]
@@ -72,12 +72,8 @@ def to_quote(row: Row) -> Quote:
     return Quote(
         **dict(to_coin(row)),
         price=row["current_price"],
-        change_24h_percent=round_percent(row["price_change_percentage_24h"]),
+        change_24h_percent=rounded(row["price_change_percentage_24h"]),
         market_cap=row["market_cap"] or None,  # zero when the supply is not known
         volume_24h=row["total_volume"],
         as_of=row["last_updated"],
     )
-
-
-def round_percent(percent: Any) -> float | None:
-    return None if percent is None else round(float(percent), 2)

@@ -24,7 +24,9 @@ class Quote(Coin):
 
 class Price(Quote):
     asked: str
-    rivals: list[Coin] = Field(description="Lower ranked coins with the same ticker or name.")
+    other_matches: list[Coin] = Field(
+        description="Lower ranked coins with the same ticker or name."
+    )
 
 
 class Prices(BaseModel):
@@ -50,7 +52,9 @@ class Point(BaseModel):
 
 class History(BaseModel):
     coin: Coin
-    rivals: list[Coin] = Field(description="Lower ranked coins with the same ticker or name.")
+    other_matches: list[Coin] = Field(
+        description="Lower ranked coins with the same ticker or name."
+    )
     currency: str
     change_percent: float | None = Field(description="From the first point to the last.")
     lowest: Point = Field(description="Of the service's samples. Trades between may be lower.")

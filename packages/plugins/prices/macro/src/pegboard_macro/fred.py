@@ -11,10 +11,7 @@ MISSING = "."
 
 async def search(ctx: Context, query: str, limit: int, offset: int) -> Page[About]:
     reply = await fetch(ctx, "/series/search", search_text=query, limit=limit, offset=offset)
-    items = [to_about(row) for row in reply["seriess"]]
-    end = offset + len(items)
-    more = bool(items) and end < reply["count"]
-    return Page(items=items, next_cursor=str(end) if more else None, total=reply["count"])
+    return Page.at(offset, [to_about(row) for row in reply["seriess"]], reply["count"])
 
 
 async def series(ctx: Context, name: str, yearly_change: bool) -> Series:

@@ -26,7 +26,9 @@ class Point(BaseModel):
 
 class Series(About):
     country: str | None = None
-    rivals: list[str] = Field(default=[], description="Other countries that the name could mean.")
+    other_matches: list[str] = Field(
+        default=[], description="Other countries that the name could mean."
+    )
     updated: str | None
     points: list[Point]
     next_cursor: str | None = Field(default=None, description="Leads to earlier points.")

@@ -64,7 +64,7 @@ async def series(ctx: Context, name: str, country: str) -> Series:
         id=indicator,
         title=rows[0]["indicator"]["value"],
         country=place.best["name"],
-        rivals=[row["name"] for row in place.rivals],
+        other_matches=[row["name"] for row in place.rivals],
         updated=meta.get("lastupdated"),
         points=[Point(period=r["date"], value=r["value"]) for r in rows if r["value"] is not None],
     )

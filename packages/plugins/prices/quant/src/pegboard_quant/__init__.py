@@ -8,7 +8,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pegboard import Card, Context, InvalidArguments, LineChart, NotFound, Plugin, Table, map_all
+from pegboard import (
+    Card,
+    Context,
+    InvalidArguments,
+    LineChart,
+    NotFound,
+    Plugin,
+    Table,
+    map_all,
+    thinned,
+)
 from pegboard_quant.backtest import between_levels, simulate, tradable, while_above
 from pegboard_quant.indicators import atr, bollinger, ema, macd, max_drawdown_percent, rsi, sma
 from pegboard_quant.interest import Loan, Savings, amortize, grow
@@ -157,7 +167,7 @@ async def quant_backtest(
         strategy=traded.performance(),
         buy_and_hold=held.performance(),
         latest_trades=traded.trades[-MOST_TRADES:],
-        curve=[*curve[: -1 : math.ceil(len(curve) / MOST_POINTS)], curve[-1]],
+        curve=thinned(curve, MOST_POINTS),
     )
 
 

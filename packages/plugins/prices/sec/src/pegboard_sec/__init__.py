@@ -57,7 +57,7 @@ async def sec_company(ctx: Context[Config], company: Name) -> Company:
     return Company(
         cik=cik,
         name=record["name"],
-        rivals=rivals,
+        other_matches=rivals,
         tickers=record["tickers"],
         exchanges=sorted(set(filter(None, record["exchanges"]))),
         industry=record["sicDescription"] or None,
@@ -119,7 +119,7 @@ async def sec_filings(
     return Filings(
         cik=cik,
         name=record["name"],
-        rivals=rivals,
+        other_matches=rivals,
         items=page.items,
         next_cursor=f"{part}:{page.next_cursor}" if page.next_cursor else next_part,
     )
@@ -177,7 +177,7 @@ async def sec_facts(
         cursor,
         cik=cik,
         name=record["entityName"],
-        rivals=rivals,
+        other_matches=rivals,
         unit=unit,
         notes=notes,
     )

@@ -21,7 +21,9 @@ class Filer(BaseModel):
 
 
 class Found(Filer):
-    rivals: list[Filer] = Field(description="Other companies that the name could have meant.")
+    other_matches: list[Filer] = Field(
+        description="Other companies that the name could have meant."
+    )
 
 
 class Company(Found):

@@ -154,12 +154,12 @@ async def stocks_history(
     return History(
         **dict(chart.listing),
         currency=chart.currency,
-        time_zone=chart.zone.key,
+        timezone=chart.zone.key,
         interval=interval,
         includes_dividends=dividends,
         change_percent=percent_change(closes[0], closes[-1]) if closes[1:] else None,
         candles=candles,
-        rivals=found.rivals,
+        other_matches=found.rivals,
     )
 
 
@@ -193,7 +193,7 @@ async def fetch_quote(ctx: Context, name: str) -> Quote:
             error.message += " Or add a Finnhub key as a fallback: run `pegboard login stocks`."
             raise
         return await fetch_finnhub_quote(ctx, name)
-    return quote.model_copy(update={"rivals": found.rivals})
+    return quote.model_copy(update={"other_matches": found.rivals})
 
 
 async def fetch_finnhub_quote(ctx: Context, symbol: str) -> Quote:

@@ -28,7 +28,7 @@ class Quote(Listing):
     volume: int | None = None
     as_of: dt.datetime
     source: str
-    rivals: list[Listing] = Field(
+    other_matches: list[Listing] = Field(
         default=[], description="Other listings that a name could have meant."
     )
 
@@ -40,9 +40,9 @@ class Quotes(BaseModel):
 
 class History(Listing):
     currency: str | None
-    time_zone: str = Field(description="The exchange's. A candle is dated by its local day.")
+    timezone: str = Field(description="The exchange's. A candle is dated by its local day.")
     interval: str
     includes_dividends: bool
     change_percent: float | None = Field(description="From the first day's close to the last's.")
     candles: list[Candle]
-    rivals: list[Listing] = Field(description="Other listings that a name could have meant.")
+    other_matches: list[Listing] = Field(description="Other listings that a name could have meant.")

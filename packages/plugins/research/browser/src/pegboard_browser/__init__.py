@@ -50,9 +50,9 @@ class Saved(Shown):
 
 
 @plugin.tool(
+    title="Read a page in a browser",
     effect="read",
     optional=True,
-    title="Read a page in a browser",
     keywords=[
         "render",
         "web app",
@@ -89,9 +89,9 @@ async def browser_read(
 
 
 @plugin.tool(
+    title="Screenshot a page",
     effect="read",
     optional=True,
-    title="Screenshot a page",
     keywords=["capture", "snapshot", "image of site", "layout", "preview", "design", "homepage"],
     examples=[{"url": "https://example.org/menu"}],
     timeout=60,
@@ -110,9 +110,9 @@ async def browser_screenshot(
 
 
 @plugin.tool(
+    title="Save a screenshot",
     effect="write",
     optional=True,
-    title="Save a screenshot",
     keywords=["capture", "keep a copy", "archive page", "proof", "snapshot to disk"],
     examples=[{"url": "https://example.org/menu", "path": "menu.png"}],
     timeout=60,
@@ -138,9 +138,9 @@ async def browser_save_screenshot(
 
 
 @plugin.tool(
+    title="Act on a page",
     effect="destructive",  # a click can do whatever the site offers
     optional=True,
-    title="Act on a page",
     keywords=[
         "submit",
         "sign up",

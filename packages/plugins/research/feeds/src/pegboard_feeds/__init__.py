@@ -70,8 +70,6 @@ async def feeds_read(
     Args:
         url: The address of an RSS or Atom feed, or of a site that has one.
         since: The earliest time, or a span back from now such as "2d". Undated entries are kept.
-        limit: The most entries to return.
-        cursor: The next_cursor of the previous page.
     """
     earliest = parse_moment(since) if since else UNDATED
     reply, links = await fetch(ctx, url), []

@@ -78,18 +78,13 @@ async def papers_search(
         author: An author's name.
         since: The earliest day, or a span back from now such as "6 months".
         limit: The most papers to return.
-        cursor: The next_cursor of the previous page.
     """
     first_day = parse_moment(since).date() if since else None
     wanted = Search(query, author, first_day, cursor_number(cursor), limit)
     search = arxiv.search if source == "arxiv" else crossref.search
     papers, total = await search(ctx, wanted)
-    end = wanted.offset + len(papers)
-    return Page(
-        items=[abridge(paper, authors=3, abstract=300) for paper in papers],
-        next_cursor=str(end) if papers and end < total else None,
-        total=total,
-    )
+    abridged = [abridge(paper, authors=3, abstract=300) for paper in papers]
+    return Page.at(wanted.offset, abridged, total)
 
 
 @plugin.tool(

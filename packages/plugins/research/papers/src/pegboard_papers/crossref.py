@@ -56,7 +56,7 @@ def to_paper(work: Any) -> Paper:
         venue=first_text(work.get("container-title")),
         doi=work["DOI"],
         citations=work.get("is-referenced-by-count"),
-        abstract=plain(abstract) or None,
+        abstract=html_to_text(abstract) or None,
         url=f"https://doi.org/{work['DOI']}",
         pdf_url=next(pdfs, None),
     )
@@ -68,9 +68,4 @@ def author_name(author: Any) -> str:
 
 
 def first_text(values: list[str] | None) -> str | None:
-    return plain(values[0]) if values else None
-
-
-def plain(markup: str) -> str:
-    """Without a caret, ten to the fifth would read as 105."""
-    return html_to_text(markup.replace("<sup>", "^<sup>"))
+    return html_to_text(values[0]) if values else None

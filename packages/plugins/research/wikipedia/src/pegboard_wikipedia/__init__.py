@@ -43,7 +43,7 @@ plugin = Plugin(
     config=Config,
     network=["*.wikipedia.org"],
     instructions="Read an article by its title, and search only when you do not know one. If the "
-    "result lists rivals, check that the right subject was chosen. Link to the article.",
+    "result has other_matches, check that the right subject was chosen. Link to the article.",
 )
 
 
@@ -56,7 +56,9 @@ class Match(BaseModel):
 class Article(BaseModel):
     title: str
     url: str
-    rivals: list[str] = Field(description="Other articles that an unclear title could have meant.")
+    other_matches: list[str] = Field(
+        description="Other articles that an unclear title could have meant."
+    )
     text: str
     next_cursor: str | None
 
@@ -80,8 +82,6 @@ async def wikipedia_search(
     Args:
         query: What to look for.
         language: The edition's code, such as "de". The user's own by default.
-        limit: The most articles to return.
-        cursor: The next_cursor of the previous page.
     """
     return await search(ctx, language or ctx.config.language, query, limit, cursor_number(cursor))
 
@@ -124,7 +124,11 @@ async def wikipedia_article(
     page, rivals = await find_article(ctx, language, title)
     text, next_cursor = page_text(page["extract"], cursor, size=6000)
     return Article(
-        title=page["title"], url=page["fullurl"], rivals=rivals, text=text, next_cursor=next_cursor
+        title=page["title"],
+        url=page["fullurl"],
+        other_matches=rivals,
+        text=text,
+        next_cursor=next_cursor,
     )
 
 

@@ -42,7 +42,7 @@ plugin = Plugin(
     network=["{pds_url}"],
     check_response=check_response,
     instructions="Refer to a post by its address. Give long text whole, and it goes as a thread. "
-    "Set mention only to notify the people named.",
+    "Set ping only to notify the people named.",
 )
 
 POSTS = Table("items", ["time", "author", "text", "likes"])
@@ -82,8 +82,6 @@ async def bluesky_feed(
     Args:
         account: A handle, a DID or a profile's address.
         replies: Include its replies.
-        limit: The most posts to return.
-        cursor: The next_cursor of the previous page.
     """
     params = {
         "actor": actor_name(account),
@@ -113,7 +111,6 @@ async def bluesky_thread(
     Args:
         post: The post's address, or its at:// URI.
         limit: The most replies to return.
-        cursor: The next_cursor of the previous page.
     """
     thread = await fetch_thread(ctx, post, depth=10, parents=10)
     replies, earlier = list(replies_below(thread)), list(posts_above(thread))
@@ -142,8 +139,6 @@ async def bluesky_search(
         sort: The order.
         author: Only this account's posts.
         since: The earliest time, or a span back from now such as "7d".
-        limit: The most posts to return.
-        cursor: The next_cursor of the previous page.
     """
     params = {
         "q": query,
@@ -158,25 +153,25 @@ async def bluesky_search(
 
 
 @plugin.tool(
-    effect="write",
     title="Post to Bluesky",
+    effect="write",
     keywords=["publish", "share", "announce", "status update", "respond"],
     examples=[{"text": "The first swifts are back over the river. #birds"}],
     timeout=120,
 )
 async def bluesky_post(
-    ctx: Context[Config], text: str, reply_to: str | None = None, mention: bool = False
+    ctx: Context[Config], text: str, reply_to: str | None = None, ping: bool = False
 ) -> Posted:
     """Post or reply on Bluesky, in public. Long text goes as a thread.
 
     Args:
         text: What to say, as plain text.
         reply_to: The address of the post to answer. Its author is notified.
-        mention: Notify the full @handles in the text.
+        ping: Notify the full @handles in the text.
     """
     parts = split_message(text, MAX_LENGTH, post_length)
     did = (await session(ctx)).did
-    features = await find_features(ctx, text, mention=mention)
+    features = await find_features(ctx, text, ping=ping)
     above = await root_and_parent(ctx, reply_to) if reply_to else []
 
     async def send(part: str, sent: list[Any]) -> Any:

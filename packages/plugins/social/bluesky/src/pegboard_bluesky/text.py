@@ -25,15 +25,15 @@ def post_length(text: str) -> int:
     return max(len(regex.findall(r"\X", text)), math.ceil(len(text.encode()) / 10))
 
 
-async def find_features(ctx: Context[Config], text: str, *, mention: bool) -> dict[str, Any]:
-    """What each link, hashtag and, with `mention`, handle in the text points to."""
+async def find_features(ctx: Context[Config], text: str, *, ping: bool) -> dict[str, Any]:
+    """What each link, hashtag and, with `ping`, handle in the text points to."""
     features = {}
     for word in dict.fromkeys(MARKABLE.findall(text)):
         if word.startswith("http"):
             features[word] = {"$type": f"{FACET}#link", "uri": word}
         elif word.startswith("#"):
             features[word] = {"$type": f"{FACET}#tag", "tag": word[1:]}
-        elif mention:
+        elif ping:
             try:
                 profile = await fetch_profile(ctx, word[1:])
             except NotFound:

@@ -78,8 +78,6 @@ async def hackernews_top(
 
     Args:
         since: The period's start, or a span back from now such as "7d". The front page by default.
-        limit: The most stories to return.
-        cursor: The next_cursor of the previous page.
     """
     filters = {"tags": "story" if since else "front_page", "numericFilters": newer_than(since)}
     return await find_items(ctx, "/search", filters, limit, cursor)
@@ -108,8 +106,6 @@ async def hackernews_search(
         kind: What to search. "ask" and "show" are Ask HN and Show HN stories.
         sort: The order.
         since: The earliest time, or a span back from now such as "1y".
-        limit: The most results to return.
-        cursor: The next_cursor of the previous page.
     """
     path = "/search_by_date" if sort == "newest" else "/search"
     filters = {"query": query, "tags": TAGS[kind], "numericFilters": newer_than(since)}
@@ -130,7 +126,6 @@ async def hackernews_thread(
     Args:
         item: The id or address of a story or a comment.
         limit: The most comments to return.
-        cursor: The next_cursor of the previous page.
     """
     found = re.search(r"(?:^|ycombinator\.com/item\?id=)([0-9]+)(?:$|[&#])", item.strip())
     if not found:

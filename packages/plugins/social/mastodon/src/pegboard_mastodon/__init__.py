@@ -42,7 +42,7 @@ plugin = Plugin(
     pace="300/5 minutes",
     private=True,
     instructions="For a topic, read its hashtag's timeline: most servers search few posts. Give "
-    "long text whole, and it goes as a thread. Set mention only to notify the people named.",
+    "long text whole, and it goes as a thread. Set ping only to notify the people named.",
 )
 
 Count = Annotated[int, Field(ge=1, le=40)]
@@ -67,7 +67,6 @@ async def mastodon_search(
         query: Words, a handle, or the address of a post on any server.
         kind: What to look for.
         limit: The most results to return.
-        cursor: The next_cursor of the previous page.
     """
     offset, entity = cursor_number(cursor), "statuses" if kind == "posts" else kind
     params = {"q": query, "type": entity, "resolve": True, "limit": limit, "offset": offset}
@@ -94,7 +93,6 @@ async def mastodon_timeline(
     Args:
         timeline: "home", "local", "public", a "#hashtag" or an "@account".
         limit: The most posts to return.
-        cursor: The next_cursor of the previous page.
     """
     name, path = timeline.strip(), {}
     params = {"limit": limit, "max_id": cursor}
@@ -136,8 +134,8 @@ async def mastodon_profile(ctx: Context, account: str | None = None) -> Profile:
 
 
 @plugin.tool(
-    effect="write",
     title="Post to Mastodon",
+    effect="write",
     keywords=["publish", "share", "announce", "send a toot", "status update"],
     examples=[{"text": "The first swifts are back over the river. #birds"}],
     timeout=120,
@@ -148,7 +146,7 @@ async def mastodon_post(
     visibility: Literal["public", "unlisted", "private", "direct"] | None = None,
     content_warning: Annotated[str, Field(max_length=200)] | None = None,
     reply_to: str | None = None,
-    mention: bool = False,
+    ping: bool = False,
 ) -> Posted:
     """Post or reply on Mastodon. Long text goes as a thread.
 
@@ -158,7 +156,7 @@ async def mastodon_post(
             answered, or else the account's own setting.
         content_warning: A line behind which the text is folded.
         reply_to: The id of the post to answer, from a timeline or a search.
-        mention: Notify the @handles in the text.
+        ping: Notify the @handles in the text.
     """
     if reply_to and not visibility:  # a private post must not get a public answer by default
         parent = await ctx.http.get("/v1/statuses/{id}", path={"id": reply_to})
@@ -166,11 +164,11 @@ async def mastodon_post(
     server = (await ctx.http.get("/v2/instance", cache=3600)).json()
     limits = server["configuration"]["statuses"]
     room = limits["max_characters"] - len(content_warning or "")
-    parts = split_post(text, room, limits["characters_reserved_per_url"], mention=mention)
-    if visibility == "direct" and not (mention and len(parts) == 1):
+    parts = split_post(text, room, limits["characters_reserved_per_url"], ping=ping)
+    if visibility == "direct" and not (ping and len(parts) == 1):
         raise InvalidArguments(
             "A direct post reaches only the people whom it mentions, so nothing was sent. Name "
-            f"them, set mention, and keep each post within {room} characters."
+            f"them, set ping, and keep each post within {room} characters."
         )
 
     async def send(part: str, sent: list[Sent]) -> Sent:

@@ -10,11 +10,11 @@ MENTION = re.compile(r"(?<![\w=/])@(?=\w)", re.ASCII)
 WORD_JOINER = "\u2060"
 
 
-def split_post(text: str, limit: int, link_length: int, *, mention: bool) -> list[str]:
-    """The parts of a thread. Without `mention`, each handle looks the same but tells nobody."""
+def split_post(text: str, limit: int, link_length: int, *, ping: bool) -> list[str]:
+    """The parts of a thread. Without `ping`, each handle looks the same but tells nobody."""
 
     def as_sent(part: str) -> str:
-        return part if mention else MENTION.sub(f"@{WORD_JOINER}", part)
+        return part if ping else MENTION.sub(f"@{WORD_JOINER}", part)
 
     def length(part: str) -> int:
         return len(LINK.sub("x" * link_length, as_sent(part)))

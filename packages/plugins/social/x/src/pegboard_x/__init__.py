@@ -75,7 +75,7 @@ plugin = Plugin(
     check_response=check_response,
     private=True,  # a user's token also reads the protected accounts that they follow
     instructions="X bills for every post read or written, so ask for few. Give long text whole, "
-    "and it goes as a thread. Set mention only to notify the people named.",
+    "and it goes as a thread. Set ping only to notify the people named.",
 )
 
 POSTS = Table("items", ["time", "author", "text", "likes"])
@@ -104,7 +104,6 @@ async def x_search(
         query: Words, with X's operators if wanted: "a phrase", from:name, lang:en, -is:retweet.
         sort: The order.
         limit: The most posts to return. X gives no fewer than 10 at a time.
-        cursor: The next_cursor of the previous page.
     """
     params = {"query": query, "sort_order": sort, "max_results": limit, "next_token": cursor}
     return await fetch_posts(ctx, "/tweets/search/recent", params)
@@ -143,7 +142,6 @@ async def x_timeline(
     Args:
         username: A handle, or a profile's address. Yours by default.
         limit: The most posts to return. X gives no fewer than 5 at a time.
-        cursor: The next_cursor of the previous page.
     """
     user = await fetch_profile(ctx, username)
     params = {"max_results": limit, "pagination_token": cursor}
@@ -151,21 +149,21 @@ async def x_timeline(
 
 
 @plugin.tool(
-    effect="write",
     title="Post to X",
+    effect="write",
     keywords=["publish", "share", "announce", "send a tweet", "status update"],
     examples=[{"text": "The first swifts are back over the river. #birds"}],
     timeout=120,
 )
 async def x_post(
-    ctx: Context, text: str, reply_to: str | None = None, mention: bool = False
+    ctx: Context, text: str, reply_to: str | None = None, ping: bool = False
 ) -> Posted:
     """Post or reply on X. Long text goes as a thread.
 
     Args:
         text: What to say, as plain text.
         reply_to: The id or address of the post to answer. X notifies that conversation.
-        mention: Notify the @handles in the text.
+        ping: Notify the @handles in the text.
     """
     key = user_key(ctx)
     parent = extract(POST_ID, reply_to, "post's id") if reply_to else None
@@ -177,7 +175,7 @@ async def x_post(
         post_id = (await ctx.http.post("/tweets", json=body, auth=key)).json()["data"]["id"]
         return Sent(id=post_id, url=post_url(post_id))
 
-    parts = split_post(text, mention=mention)
+    parts = split_post(text, ping=ping)
     return Posted(posts=await send_thread(parts, send, lambda post: post.id))
 
 

@@ -21,11 +21,11 @@ LIGHT = regex.compile(r"[\u0000-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 EMOJI = regex.compile(r"(?=\p{Emoji_Presentation}|\p{Emoji}\ufe0f)\X")
 
 
-def split_post(text: str, *, mention: bool) -> list[str]:
-    """The parts of a thread. Without `mention`, each handle looks the same but tells nobody."""
+def split_post(text: str, *, ping: bool) -> list[str]:
+    """The parts of a thread. Without `ping`, each handle looks the same but tells nobody."""
 
     def as_sent(part: str) -> str:
-        return part if mention else MENTIONS.sub(rf"\g<0>{WORD_JOINER}", part)
+        return part if ping else MENTIONS.sub(rf"\g<0>{WORD_JOINER}", part)
 
     parts = split_message(text, MAX_WEIGHT, lambda part: weight(as_sent(part)))
     return [as_sent(part) for part in parts]

@@ -39,7 +39,7 @@ Location = Annotated[str, Field(min_length=1, max_length=200)]
 
 class Spot(BaseModel):
     name: str
-    rivals: list[str]
+    other_matches: list[str]
     point: str
     details: dict[str, Any]
 
@@ -63,7 +63,7 @@ class Alerts(Page[Alert]):
     """The most severe come first. Pass next_cursor back as cursor for more."""
 
     place: str
-    rivals: list[str] = Field(description="Other places that the name could have meant.")
+    other_matches: list[str] = Field(description="Other places that the name could have meant.")
     as_of: dt.datetime
 
 
@@ -78,7 +78,7 @@ class Period(BaseModel):
 
 class Forecast(BaseModel):
     place: str
-    rivals: list[str] = Field(description="Other places that the name could have meant.")
+    other_matches: list[str] = Field(description="Other places that the name could have meant.")
     timezone: str
     as_of: dt.datetime
     periods: list[Period]
@@ -106,7 +106,7 @@ async def nws_alerts(
     """
     if location and not state:
         spot = await find_spot(ctx, location)
-        place, rivals, where = spot.name, spot.rivals, {"point": spot.point}
+        place, rivals, where = spot.name, spot.other_matches, {"point": spot.point}
     elif state and not location:
         place, rivals, where = state.upper(), [], {"area": state.upper()}
     else:
@@ -114,7 +114,9 @@ async def nws_alerts(
     reply = (await ctx.http.get("/alerts/active", params={"status": "actual", **where})).json()
     alerts = [read_alert(feature["properties"]) for feature in reply["features"]]
     alerts.sort(key=lambda alert: (SEVERITIES.get(alert.severity, len(SEVERITIES)), alert.id))
-    return Alerts.of(alerts, limit, cursor, place=place, rivals=rivals, as_of=reply["updated"])
+    return Alerts.of(
+        alerts, limit, cursor, place=place, other_matches=rivals, as_of=reply["updated"]
+    )
 
 
 @plugin.tool(
@@ -147,7 +149,7 @@ async def nws_forecast(
     forecast = (await ctx.http.get(url, path=cell)).json()["properties"]
     return Forecast(
         place=spot.name,
-        rivals=spot.rivals,
+        other_matches=spot.other_matches,
         timezone=grid["timeZone"],
         as_of=forecast["updateTime"],
         periods=[read_period(row) for row in forecast["periods"][:periods]],
@@ -166,7 +168,9 @@ async def find_spot(ctx: Context, location: str) -> Spot:
     if not reply.is_success:
         raise not_covered(place["name"])
     rivals = [other["name"] for other in places if other is not place][:5]
-    return Spot(name=place["name"], rivals=rivals, point=point, details=reply.json()["properties"])
+    return Spot(
+        name=place["name"], other_matches=rivals, point=point, details=reply.json()["properties"]
+    )
 
 
 def not_covered(name: str) -> NotFound:

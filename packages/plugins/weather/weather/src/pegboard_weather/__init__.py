@@ -41,8 +41,9 @@ plugin = Plugin(
     base_url=PUBLIC_URL,
     network=[*PUBLIC_HOSTS.values(), *(f"{{{name}}}" for name in Config.model_fields)],
     pace="600/minute",
-    instructions="Say which place the answer is for, and check `rivals` if the user may have meant "
-    "another. Use imperial units for people in the United States. Times are local to the place.",
+    instructions="Say which place the answer is for, and check `other_matches` if the user may "
+    "have meant another. Use imperial units for people in the United States. Times are local to "
+    "the place.",
     agents=[TRIP_PLANNER],
     skills=["skills/trip-planning"],
 )
@@ -301,7 +302,7 @@ async def fetch_report(
     where = {"latitude": place.latitude, "longitude": place.longitude, "timezone": "auto"}
     reply = (await ctx.http.get(url, params=where | params)).json()
     names = [rival.name for rival in rivals[:5]]
-    return reply, {"place": place, "rivals": names, "timezone": reply["timezone"]}
+    return reply, {"place": place, "other_matches": names, "timezone": reply["timezone"]}
 
 
 async def fetch_weather(

@@ -15,7 +15,7 @@ class Place(BaseModel):
 
 class Located(BaseModel):
     place: Place
-    rivals: list[str] = Field(description="Other places that the name could have meant.")
+    other_matches: list[str] = Field(description="Other places that the name could have meant.")
 
 
 class Places(BaseModel):
