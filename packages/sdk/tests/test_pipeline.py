@@ -2,6 +2,8 @@ import asyncio
 import json
 import logging
 import os
+import subprocess
+import sys
 import threading
 from typing import Annotated
 from urllib.parse import quote
@@ -216,3 +218,17 @@ def test_the_log_is_bounded_and_survives_a_torn_line(pegboard_home, monkeypatch)
     log.close()
     assert sum(path.stat().st_size for path in pegboard_home.iterdir()) < 450
     assert log.calls()[-1] == {"id": 99}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_does_not_repeat_call_ids():
+    """Services take an id that they have seen for a repeat, and drop the write."""
+    script = (
+        "import os\n"
+        "from pegboard.runtime.pipeline import Call\n"
+        "child = os.fork()\n"
+        "os.write(1, f'{Call(None, 0, None, None).id} '.encode())\n"
+        "child and os.wait()\n"
+    )
+    ids = subprocess.check_output([sys.executable, "-c", script]).split()
+    assert len(set(ids)) == 2

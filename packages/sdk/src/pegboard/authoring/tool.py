@@ -134,12 +134,13 @@ class Tool:
         text, media = None, ()
         if isinstance(value, Reply):
             text, value, media = value.content, value.data, tuple(value.media)
-        elif found := _only_media(value):
+        elif isinstance(value, (Media, list)) and (found := _only_media(value)):
             return Output(None, "null", ", ".join(item.mime_type for item in found), found)
         try:
             adapter = self.output_type
             value = adapter.validator.validate_python(value)
-            raw = adapter.serializer.to_json(value, by_alias=True, warnings="error")
+            # A field that was set to the wrong type later is caught by the output schema.
+            raw = adapter.serializer.to_json(value, by_alias=True, warnings=False)
         except (ValidationError, PydanticSerializationError) as error:
             problem = explain(error) if isinstance(error, ValidationError) else error
             raise InvalidOutput(
@@ -181,12 +182,9 @@ class RawTool(Tool):
         return arguments
 
 
-def _only_media(value: Any) -> list[Media]:
-    if isinstance(value, Media):
-        return [value]
-    if isinstance(value, list) and all(isinstance(item, Media) for item in value):
-        return value
-    return []
+def _only_media(value: Media | list[Any]) -> list[Media]:
+    items = value if isinstance(value, list) else [value]
+    return items if all(isinstance(item, Media) for item in items) else []
 
 
 def explain(error: ValidationError) -> str:

@@ -25,6 +25,7 @@ class AuditLog:
         self.path = folder / "audit.jsonl"
         self._older = folder / "audit.1.jsonl"
         self._file: io.FileIO | None = None
+        self._until_measured = 0  # bytes
         self._second = 0
         self._timestamp = ""
 
@@ -43,8 +44,11 @@ class AuditLog:
         except OSError:
             self._file = None  # opening it again ends the torn line
             raise
-        if file.tell() > MAX_FILE_BYTES:
-            self._rotate(file)
+        self._until_measured -= len(line)
+        if self._until_measured < 0:  # asking for the size each time would slow a fast call
+            self._until_measured = MAX_FILE_BYTES // 1000
+            if file.tell() > MAX_FILE_BYTES:
+                self._rotate(file)
         return file
 
     async def append_durably(self, line: bytes) -> None:

@@ -6,6 +6,7 @@ import json
 import logging
 import math
 import os
+import random
 import sys
 import time
 from collections.abc import Awaitable, Callable
@@ -47,6 +48,10 @@ from pegboard.runtime.tracing import in_span
 Progress = Callable[[float, float | None, str | None], Awaitable[None] | None]
 log = logging.getLogger("pegboard")
 _LONGEST_ERROR = 4_000
+# Ids must be unique, not secret, so they need no system call. Nobody else can seed this.
+_ids = random.Random()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_ids.seed)
 
 
 class Call:
@@ -54,12 +59,6 @@ class Call:
 
     entry: Entry
     deadline: Deadline
-    # Defaults stand here so that a quick call does not pay for setting them.
-    arguments: Json | None = None
-    effect: str | None = None
-    decision = "refused"
-    began = False
-    unused_approval: str | None = None
 
     def __init__(
         self,
@@ -69,13 +68,17 @@ class Call:
         on_progress: Progress | None,
         parent: Call | None = None,
     ) -> None:
-        self.id = os.urandom(8).hex()
+        self.id = _ids.randbytes(8).hex()
         self.caller = caller
         self.name = name
         self.approver = approver
         self.on_progress = on_progress
         self.parent = parent
         self.hosts: list[str] = []
+        self.arguments: Json | None = None
+        self.effect: str | None = None
+        self.decision = "refused"
+        self.began = False
 
     async def run(self, find: Callable[[str], Entry], given: Any, *, whole: bool) -> Result:
         """Never raises, except on cancellation. With `whole`, the result is not cut to size."""
@@ -116,12 +119,13 @@ class Call:
                 "Change only the text around it."
             )
 
+        approval = None
         if caller.policy.must_ask(entry.spec, arguments):
-            self.unused_approval = await self.ask()
+            approval = await self.ask()
         else:
             self.decision = "allowed"
         if rate := caller.rate(entry):
-            await self._count(rate)
+            await self._count(rate, approval)
 
         output = await self._execute(arguments)
         if outputs and not outputs.fits(output.data):
@@ -172,7 +176,7 @@ class Call:
     def lineage(self) -> list[Call]:
         return [self, *self.parent.lineage()] if self.parent else [self]
 
-    async def _count(self, rate: Rate) -> None:
+    async def _count(self, rate: Rate, approval: str | None) -> None:
         try:
             wait = await self.caller.shared.store.admit(self.caller.key("rate", self.name), rate)
         except StoreUnavailable:
@@ -180,8 +184,8 @@ class Call:
                 raise
             return  # an outage of the store should not stop reads
         if wait:
-            if self.unused_approval:
-                await self.caller.approvals.grant(self.unused_approval)
+            if approval:  # it was not used after all
+                await self.caller.approvals.grant(approval)
             self.decision = "limited"
             raise RateLimitExceeded(
                 f"{self.name} allows {rate.calls} calls in {rate.seconds:g} s. Try again in "
@@ -246,14 +250,14 @@ class Call:
         )
 
     def _line(self, outcome: str, seconds: float) -> bytes:
-        caller = self.caller
+        caller, tool = self.caller, self.name
+        if not self.effect:  # no tool has that name, so it could hold anything
+            tool = ascii(caller.redactor.for_log(tool))[1:-1][:80]
         line: Json = {
             "time": caller.shared.audit.now(),
             "id": self.id,
             "caller": caller.id,
-            "tool": self.name
-            if self.effect
-            else ascii(caller.redactor.for_log(self.name))[1:-1][:80],
+            "tool": tool,
             "effect": self.effect,
             "decision": self.decision,
             "outcome": outcome,
