@@ -74,9 +74,9 @@ class Shared:
     def runner_for(self, source: Source) -> Runner:
         installed = source.environment is not None
         if installed not in self._runners:
-            from pegboard.runtime.in_process import InProcess
-
-            self._runners[installed] = (self._seams["sandbox"].load() if installed else InProcess)()
+            self._runners[installed] = (
+                self._seams["sandbox"].load()() if installed else _in_process()
+            )
         return self._runners[installed]
 
     @cached_property
@@ -110,6 +110,13 @@ class Shared:
             if name in self.__dict__:
                 await self.__dict__[name].aclose()
         self.audit.close()
+
+
+def _in_process() -> Runner:
+    # It imports pydantic, which a host whose plugins are all in workers does without.
+    from pegboard.runtime.in_process import InProcess
+
+    return InProcess()
 
 
 def _output_weight(output: Output) -> int:
