@@ -53,6 +53,7 @@ def test_a_wrongly_guessed_encoding_does_no_harm(tools, put, encoding, word):
         (b"tea\n", "tea", "tea", "the same"),
         (b"The price is \xa35 a month", "month", "月", "cp1252, which has no '月'"),
         (b"\xff\xfea\0b", "a", "x", "Nothing was written"),
+        ("住所は東京都です a".encode("cp932") + b"\xfa\x4a", "a", "x", "unusual cp932"),
     ],
 )
 def test_a_refused_edit_writes_nothing_and_says_why(tools, put, before, old, new, says):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-# What people's editors and spreadsheets save. With rarer ones allowed, a short file is misread.
+# What people's editors and spreadsheets save. Other Latin code pages, such as Windows-1250, are so
+# like Windows-1252 that allowing them would misread many Western files.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251"),
+    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "cp950"),
 )
 
 

@@ -29,10 +29,13 @@ class Document:
         try:
             text = data.decode(encoding, error_handler(encoding))
         except UnicodeDecodeError:
+            text = None
+        # Some East Asian code pages have two spellings of one character.
+        if text is None or text.encode(encoding, error_handler(encoding)) != data:
             raise InvalidArguments(
-                f"{path} is damaged {encoding} text, which an edit would change further. Nothing "
-                "was written. Ask the user to save it again."
-            ) from None
+                f"{path} is damaged or unusual {encoding} text, which an edit would change "
+                "further. Nothing was written. Ask the user to save it as UTF-8."
+            )
         return cls(path, text.removeprefix(BOM), encoding, BOM if text.startswith(BOM) else "")
 
     def encode(self, text: str) -> bytes:
