@@ -81,6 +81,17 @@ def test_a_read_picks_and_a_write_does_not():
         only_match("genera", rooms, lambda room: room, what="room")
 
 
+@pytest.mark.parametrize("text", ["4 Jan 2027", "January 4th, 2027", "2027/01/04", "2027-01-04"])
+def test_a_day_as_people_write_it(text):
+    assert parse_moment(text) == datetime(2027, 1, 4, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("text", ["01/04/2027", "04.01.27", "31 Feb 2027"])
+def test_an_ambiguous_or_impossible_day_is_refused(text):
+    with pytest.raises(InvalidArguments):
+        parse_moment(text)
+
+
 def test_html_to_text():
     page = """<style>x</style><p>2 &lt; 3<br>see <a href="https://a.example">this</a></p>
         <ul><li>one<li>two</ul><pre>if x:\n  y</pre>"""

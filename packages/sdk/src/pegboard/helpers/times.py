@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -69,10 +70,10 @@ def add_months(moment: datetime, months: int) -> datetime:
 
 
 def parse_moment(text: str, zone: tzinfo = UTC, *, end_of_day: bool = False) -> datetime:
-    """Read an ISO date or time, "now", "yesterday", "7d" or "3 weeks ago", or "in 2 days".
+    """Read an ISO date or time, "4 Jan 2027", "now", "yesterday", "3 weeks ago" or "in 2 days".
 
-    A bare span lies in the past. A date is its first instant or, with `end_of_day`, the first
-    instant of the next day.
+    A bare span such as "7d" lies in the past. A date is its first instant or, with `end_of_day`,
+    the first instant of the next day.
     """
     try:
         moment = _read_moment(text.strip().lower(), zone, end_of_day)
@@ -98,12 +99,23 @@ def _read_moment(words: str, zone: tzinfo, end_of_day: bool) -> datetime:
         return (start + timedelta(**{unit: count})).astimezone(zone)
     if words in _NAMED_DAYS:
         day = now.date() + timedelta(_NAMED_DAYS[words])
+    elif written := _written_day(words):
+        day = written
     elif len(words) <= 10:
         day = date.fromisoformat(words)
     else:
         moment = datetime.fromisoformat(words.upper())
         return moment if moment.tzinfo else moment.replace(tzinfo=zone)
     return datetime(day.year, day.month, day.day, tzinfo=zone) + timedelta(end_of_day)
+
+
+def _written_day(words: str) -> date | None:
+    """Only forms that cannot be read in two ways, which 01/04/2027 can."""
+    plain = " ".join(re.sub(r"(?<=[0-9])(st|nd|rd|th)\b|,", " ", words).split())
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y/%m/%d"):
+        with suppress(ValueError):
+            return datetime.strptime(plain, form).date()
+    return None
 
 
 def time_range(start: str, end: str | None = None, zone: tzinfo = UTC) -> tuple[datetime, datetime]:
