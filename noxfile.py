@@ -70,10 +70,12 @@ def integration(session):
 @nox.session
 def damage(session):
     """Repeat each tool's calls with damaged replies and generated arguments."""
-    where = session.posargs or ["packages/plugins"]
-    run(
-        session, "pytest", "-q", "-n2", "--dist=loadfile", "-p", "pegboard_workspace.damage", *where
-    )
+    pytest = ["pytest", "-q", "-p", "pegboard_workspace.damage"]
+    run(session, *pytest, "-n2", "--dist=loadfile", *session.posargs or ["packages/plugins"])
+    if not session.posargs:  # these tools succeed only with Chromium
+        browser = "packages/plugins/research/browser/tests/test_integration.py"
+        task(session, "programs")
+        run_with_programs(session, *pytest, "-m", "integration", browser)
 
 
 @nox.session

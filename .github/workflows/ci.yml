@@ -36,7 +36,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/setup
-      - run: uv run nox -s lint typecheck validate damage
+      - run: uv run nox -s lint typecheck validate
 
   package:
     needs: plan
@@ -81,7 +81,7 @@ jobs:
       - uses: ./.github/actions/setup
       - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory "$PWD"
-      - run: uv run nox -s integration
+      - run: uv run nox -s integration damage
 
   # The one job to require, whichever of the others this change needed.
   summary:

@@ -331,3 +331,21 @@ def test_a_wildcard_matches_exactly_the_subdomains(labels):
 def test_the_kit_fails_a_request_that_has_no_route(tools_for):
     with pytest.raises(AssertionError, match=f"GET {API}/price"):
         tools_for(web_plugin()).call("price")
+
+
+@pytest.mark.parametrize("host", ["xn--tba", "a..example.org", f"{'a' * 64}.example.org"])
+def test_a_name_that_cannot_be_a_host_is_refused(tools_for, host):
+    tools = tools_for(web_plugin(network=["*"]))
+    tools.fails("read", InvalidArguments, "not a valid address", url=f"https://{host}/")
+    tools.http.get(f"{API}/away").respond(302, headers={"location": f"https://{host}/"})
+    tools.fails("read", UpstreamError, "broken address", url="/away")
+
+
+def test_a_failure_after_an_accepted_write_says_so(tools_for):
+    tools = tools_for(web_plugin())
+    tools.http.post(f"{API}/orders").respond(303, headers={"location": "/v1/orders/7"})
+    tools.http.get(f"{API}/orders/7").respond(503)
+    tools.fails("write", UpstreamError, "earlier step took effect", url="/orders", method="POST")
+
+    tools.http.post(f"{API}/orders").respond(400)
+    assert "earlier" not in tools.call("write", url="/orders", method="POST").content

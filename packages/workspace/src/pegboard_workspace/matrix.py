@@ -19,7 +19,8 @@ _ONLY_THE_WORKSPACE_READS = ("docs/", "registry/", "README.md", "CONTRIBUTING.md
 class Package:
     name: str
     folder: str
-    needs: frozenset[str]  # to run, or to be tested
+    needs: frozenset[str]
+    tests_need: frozenset[str]
 
 
 def packages(root: Path) -> list[Package]:
@@ -28,15 +29,19 @@ def packages(root: Path) -> list[Package]:
         [*root.glob("packages/*/pyproject.toml"), *root.glob("packages/plugins/*/*/pyproject.toml")]
     ):
         settings = tomllib.loads(path.read_text("utf-8"))
-        needs = [
-            *settings["project"].get("dependencies", ()),
-            *settings.get("dependency-groups", {}).get("dev", ()),
-        ]
-        names = frozenset(re.split(r"[^\w.-]", need)[0] for need in needs)
         found.append(
-            Package(settings["project"]["name"], path.parent.relative_to(root).as_posix(), names)
+            Package(
+                name=settings["project"]["name"],
+                folder=path.parent.relative_to(root).as_posix(),
+                needs=_names(settings["project"].get("dependencies", ())),
+                tests_need=_names(settings.get("dependency-groups", {}).get("dev", ())),
+            )
         )
     return found
+
+
+def _names(requirements: Iterable[str]) -> frozenset[str]:
+    return frozenset(re.split(r"[^\w.-]", requirement)[0] for requirement in requirements)
 
 
 def affected(everything: list[Package], changed: Iterable[str]) -> list[str]:
@@ -48,7 +53,7 @@ def affected(everything: list[Package], changed: Iterable[str]) -> list[str]:
         hit |= {"pegboard-workspace", *([owner.name] if owner else [])}  # it tests the whole
     while more := {item.name for item in everything if item.needs & hit} - hit:
         hit |= more
-    return [item.name for item in everything if item.name in hit]
+    return [item.name for item in everything if item.name in hit or item.tests_need & hit]
 
 
 def changed_since(base: str) -> list[str]:

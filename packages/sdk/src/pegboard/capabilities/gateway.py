@@ -12,7 +12,7 @@ from typing import Protocol
 import httpx
 
 from pegboard.capabilities.hosts import HostRule, find_rule, require_public_name
-from pegboard.capabilities.http import SendOptions, retry_after
+from pegboard.capabilities.http import SendOptions, retry_after, with_valid_host
 from pegboard.capabilities.keys import Key, choose_key, origin
 from pegboard.core.cache import Cache
 from pegboard.core.errors import (
@@ -52,6 +52,7 @@ class Requester(Protocol):
     hosts: list[str]
     answered_by: str | None
     sent_write: bool
+    past_write: bool
 
     @property
     def deadline(self) -> float: ...
@@ -104,6 +105,7 @@ class Gateway:
         return httpx.Response(got.status, headers=got.headers, content=got.body, request=asked)
 
     async def _admit(self, call: Requester, url: httpx.URL) -> HostRule:
+        call.past_write = call.sent_write
         scheme, host, port = origin(url)
         if scheme not in ("http", "https") or not host or not 0 < port < 65536:
             raise InvalidArguments("That is not a web address. Give one that starts with https://.")
@@ -220,8 +222,8 @@ class _Hop:
 
     def redirect(self, status: int, location: str) -> None:
         try:
-            target = self.url.join(location)
-        except httpx.InvalidURL:
+            target = with_valid_host(self.url.join(location))
+        except (httpx.InvalidURL, UnicodeError):
             raise UpstreamError(f"{self.url.host} redirected to a broken address.") from None
         crossing = origin(target) != origin(self.url)
         if status == 303 and self.method != "HEAD":

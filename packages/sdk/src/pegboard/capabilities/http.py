@@ -137,7 +137,7 @@ class Http:
         if "json" in options:
             content = to_json(options["json"])
         try:
-            address = httpx.URL(url)
+            address = with_valid_host(httpx.URL(url))
             if params := without_none(options.get("params", {})):
                 address = address.copy_merge_params(params)
         except (httpx.InvalidURL, UnicodeError) as error:
@@ -184,6 +184,13 @@ _SEND_OPTIONS = set(SendOptions.__slots__)
 def without_none(values: Mapping[str, Any]) -> dict[str, Any]:
     """A copy without the `None` values, for a JSON body in which null differs from absent."""
     return {name: value for name, value in values.items() if value is not None}
+
+
+def with_valid_host(url: httpx.URL) -> httpx.URL:
+    """Raise `UnicodeError` now for a name that httpx or the resolver would trip over later."""
+    if url.host:
+        url.raw_host.decode().encode("idna")
+    return url
 
 
 def _escape(name: str, value: Any) -> str:

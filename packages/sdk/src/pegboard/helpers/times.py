@@ -114,7 +114,7 @@ def _written_day(words: str) -> date | None:
     plain = " ".join(re.sub(r"(?<=[0-9])(st|nd|rd|th)\b|,", " ", words).split())
     for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%Y/%m/%d"):
         with suppress(ValueError):
-            return datetime.strptime(plain, form).date()
+            return datetime.strptime(plain, form).replace(tzinfo=UTC).date()
     return None
 
 

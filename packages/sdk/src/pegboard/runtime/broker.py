@@ -34,6 +34,7 @@ class HostBroker:
 
     answered_by: str | None = None
     sent_write = False
+    past_write = False  # the tool went on to another request after a write was accepted
 
     def __init__(self, call: Call) -> None:
         self.id = call.id
@@ -119,7 +120,7 @@ class HostBroker:
         return await run_program(command, stdin, folder, env, timeout)
 
     async def call(self, tool: str, arguments: Json) -> Any:
-        outer = self._call
+        outer, self.past_write = self._call, self.sent_write
         inner = type(outer)(self._caller, tool, outer.approver, None, outer)
         result = await inner.run(self._find_used, arguments, whole=True)
         self.sent_write |= result.success and inner.writes

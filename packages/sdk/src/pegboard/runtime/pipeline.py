@@ -216,8 +216,11 @@ class Call:
             ) from None
         except PluginError as error:
             raise _blame(error, broker) from None
-        except NotConfigured:
-            account.unload()
+        except ToolError as error:
+            if isinstance(error, NotConfigured):
+                account.unload()
+            if broker.past_write:  # the error is about a later step, and may advise trying again
+                error.message += " An earlier step took effect, so check before repeating the call."
             raise
         finally:
             if writes:

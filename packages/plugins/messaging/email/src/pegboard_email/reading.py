@@ -10,7 +10,6 @@ from datetime import datetime
 from email.message import EmailMessage, Message
 from email.utils import getaddresses
 from functools import cached_property
-from pathlib import PureWindowsPath
 from typing import cast
 
 from pegboard import html_to_text, page_text
@@ -20,6 +19,7 @@ POLICY = email.policy.default.clone(refold_source="none")
 # Mail names its charsets as the web does, not as Python does: "windows-874", or "iso-8859-1" for
 # Windows-1252. w3lib knows those names.
 CHARSET_IN_HEADER = re.compile(r"(?<==\?)[\w.:-]+(?=\?[BbQq]\?)")
+WINDOWS_DEVICE = re.compile(r"(?i)(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[1-9¹²³]) *(\.|$)")
 
 
 @dataclass(frozen=True)
@@ -146,4 +146,4 @@ def safe_name(name: str) -> str:
     name = "".join(c if c.isprintable() and c not in '<>:"|?*' else "_" for c in name)
     stem, suffix = os.path.splitext(name.strip(". "))
     name = stem[:50] + suffix[:10]  # at most 255 bytes in any alphabet
-    return f"_{name}" if PureWindowsPath(name).is_reserved() else name
+    return f"_{name}" if WINDOWS_DEVICE.match(name) else name
