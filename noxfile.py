@@ -31,7 +31,7 @@ def lock(session):
     try:
         session.run("uv", "lock", "--quiet", *pins, log=False)
     except nox.command.CommandFailed:
-        session.error(".ci/pins.txt is stale. Run `uv run nox -s generate`.")
+        session.error("The pins cannot be met. Run `uv run nox -s generate -- upgrade`.")
 
 
 @nox.session
@@ -87,10 +87,13 @@ def openclaw(session):
 
 @nox.session
 def generate(session):
-    """Rewrite every derived file: manifests, the plugin lists and the pins."""
+    """Rewrite every derived file: manifests, plugin lists and pins. `-- upgrade` moves the pins."""
     # The root's list of plugins may be what is wrong, and uv cannot sync until it is right.
     session.run("python", "-m", "pegboard_workspace.generate", "--root-only")
-    session.run("uv", "lock", "--quiet", "--upgrade")
+    if "upgrade" in session.posargs:
+        session.run("uv", "lock", "--quiet", "--upgrade")
+    else:
+        lock(session)
     task(session, "generate")
 
 
