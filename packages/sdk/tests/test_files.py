@@ -1,5 +1,8 @@
+import errno
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 
 from pegboard import Context, InvalidArguments, NotFound, PermissionDenied, Plugin, ToolError
 from pegboard.capabilities.roots import Roots
+from pegboard.core.disk import move_whole
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links and modes")
 
@@ -166,3 +170,31 @@ def test_no_path_resolves_outside_the_root(maze, parts, follow):
     reached = os.path.realpath(real if follow or real == maze else real.parent)
     assert os.path.commonpath([reached, maze]) == str(maze)
     assert ".env" not in real.parts
+
+
+@pytest.fixture
+def other_disk(tmp_path):
+    if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == tmp_path.stat().st_dev:
+        pytest.skip("needs a second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
+
+
+def test_a_move_to_another_disk_is_all_or_nothing(tmp_path, other_disk, monkeypatch):
+    (tmp_path / "album").mkdir()
+    (source := tmp_path / "album/a.txt").write_text("new")
+    (target := other_disk / "a.txt").write_text("old")
+
+    def fill_the_disk(source, target, **options):
+        Path(target).write_text("n")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    copy_file = shutil.copyfile
+    monkeypatch.setattr(shutil, "copyfile", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        move_whole(source, target, overwrite=True)
+    monkeypatch.setattr(shutil, "copyfile", copy_file)
+    assert [source.read_text(), *map(Path.read_text, other_disk.iterdir())] == ["new", "old"]
+
+    move_whole(source.parent, other_disk / "album", overwrite=False)
+    assert ((other_disk / "album/a.txt").read_text(), source.parent.exists()) == ("new", False)

@@ -6,7 +6,6 @@ import builtins
 import errno
 import itertools
 import os
-import shutil
 import stat
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -17,7 +16,7 @@ from typing import Literal, TypeVar
 
 from pegboard.capabilities.roots import Roots
 from pegboard.capabilities.scan import Matches, find_files, search_files
-from pegboard.core.disk import rename_without_replacing, write_atomically
+from pegboard.core.disk import move_whole, write_atomically
 from pegboard.core.errors import InvalidArguments, NotFound, OutputTooLarge, PermissionDenied
 from pegboard.core.text import did_you_mean
 from pegboard.core.threads import in_thread
@@ -168,12 +167,7 @@ class Files:
 
         def work() -> None:
             new.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                os.replace(old, new) if overwrite else rename_without_replacing(old, new)
-            except OSError as error:
-                if error.errno != errno.EXDEV:
-                    raise
-                shutil.move(old, new)
+            move_whole(old, new, overwrite=overwrite)
 
         await _on_disk(destination, work)
         return self._info(new)

@@ -1,6 +1,8 @@
 """Where Pegboard keeps its own files, and how any file is replaced safely."""
 
+import errno
 import os
+import shutil
 import stat
 from pathlib import Path
 
@@ -29,7 +31,7 @@ def write_atomically(path: Path, data: bytes, *, overwrite: bool = True, mode: i
     path = Path(os.path.realpath(path))  # replace a link's target, not the link
     path.parent.mkdir(parents=True, exist_ok=True)
     old = path.stat() if path.exists() else None
-    draft = path.with_name(f".pegboard-{os.urandom(6).hex()}.tmp")
+    draft = _draft_beside(path)
     mode = stat.S_IMODE(old.st_mode) if old else mode
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -40,16 +42,47 @@ def write_atomically(path: Path, data: bytes, *, overwrite: bool = True, mode: i
             if hasattr(os, "geteuid") and os.geteuid() == 0:
                 os.chown(draft, old.st_uid, old.st_gid)
             draft.chmod(mode)  # the umask may have taken bits away
-        if overwrite:
-            draft.replace(path)
-        else:
-            rename_without_replacing(draft, path)
+        _rename(draft, path, overwrite)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def rename_without_replacing(source: Path, target: Path) -> None:
-    """Rename, raising `FileExistsError` rather than replace what another writer just made."""
+def move_whole(source: Path, target: Path, *, overwrite: bool) -> None:
+    """Rename a file or folder. Onto another disk, `target` appears only once it is all there."""
+    try:
+        _rename(source, target, overwrite)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        draft = _draft_beside(target)
+        try:
+            if _is_folder(source):
+                shutil.copytree(source, draft, symlinks=True)
+            else:
+                shutil.copy2(source, draft, follow_symlinks=False)
+            _rename(draft, target, overwrite)
+        finally:
+            _remove(draft)
+        _remove(source)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".pegboard-{os.urandom(6).hex()}.tmp")
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path) if _is_folder(path) else path.unlink(missing_ok=True)
+
+
+def _rename(source: Path, target: Path, overwrite: bool) -> None:
+    """Without `overwrite`, raise `FileExistsError` even for what another writer just made."""
+    if overwrite:
+        source.replace(target)
+        return
     try:
         os.link(source, target, follow_symlinks=False)
     except (OSError, NotImplementedError):  # a folder, or a file system without hard links
