@@ -62,9 +62,10 @@ def test_every_example_type_checks_in_code_mode(everything_ready):
     assert asyncio.run(run()).content == "checked"
 
 
-def test_everyday_requests_find_their_tool(everything_ready):
-    """The requests were written and labelled by a model that saw only the tools' names."""
-    requests = json.loads(Path(__file__).with_name("everyday_requests.json").read_bytes())
+@pytest.mark.parametrize("file", ["everyday_requests.json", "unseen_requests.json"])
+def test_everyday_requests_find_their_tool(everything_ready, file):
+    """Both are model-written and model-labelled. Tune the phrases on the first alone."""
+    requests = json.loads(Path(__file__).with_name(file).read_bytes())
     missed = [
         request
         for request, right in requests.items()
