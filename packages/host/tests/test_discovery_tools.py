@@ -107,6 +107,35 @@ def test_run_code(session):
     assert session(steps, expose="search") == "Asia/Tokyo"
 
 
+@pytest.mark.parametrize(
+    ("paths", "allowed", "written", "questions"),
+    [
+        (["a.txt"], [], ["a.txt"], 1),
+        (["a.txt", "b.txt"], [], ["a.txt"], 1),
+        (["a.txt", "b.txt"], ["a.txt"], ["a.txt"], 0),
+    ],
+)
+def test_a_script_is_run_again_for_an_approval_only_if_it_wrote_nothing(
+    session, tmp_path, pegboard_home, paths, allowed, written, questions
+):
+    rule = f"[tools]\nfiles_write = {{ allow = {{ path = {json.dumps(allowed)} }} }}"
+    (pegboard_home / "config.toml").write_text(rule)
+    asked = []
+
+    async def person(context, params):
+        asked.append(params.message)
+        return types.ElicitResult(action="accept")
+
+    async def steps(client):
+        code = f"for path in {paths}:\n    await files_write(path=path, content='x')"
+        return await client.call_tool("run_code", {"code": code})
+
+    result = session(steps, expose="search", client={"elicitation_callback": person})
+    assert ([path.name for path in tmp_path.glob("*.txt")], len(asked)) == (written, questions)
+    assert result.is_error == (written != paths)
+    assert not result.is_error or '"x"}: done' in result.content[0].text
+
+
 def test_an_agent_has_only_its_tools_and_guidance_is_served(session):
     async def steps(client):
         assert {name.partition("_")[0] for name in await names(client)} == {"weather", "time"}

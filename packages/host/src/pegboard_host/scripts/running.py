@@ -25,6 +25,7 @@ from pegboard import (
     ToolSpec,
     shorten,
 )
+from pegboard.adapters.calls import can_pause
 from pegboard.core.manifest import Json
 from pegboard.core.result import Output
 from pegboard.runtime.approvals import Approver, answer_of
@@ -184,7 +185,10 @@ class _Run:
             printed and f"It printed:\n{shorten(printed, 8_000)}",
         ]
         cause.message = "\n".join(filter(None, [*parts, self._writes()]))
-        cause.details = cause.details | {"resumable": False}
+        writes = (task for spec, _, task in self._calls if spec.effect != "read")
+        untouched = all(map(_only_asked, writes))  # then running it again repeats no write
+        resumable = untouched and cause.details.get("resumable", False)
+        cause.details = cause.details | {"resumable": resumable}
         return Result.failure(self._board.caller.redactor.error(cause))
 
     def _cause(self, error: Exception) -> ToolError:
@@ -221,6 +225,10 @@ class _Run:
 
 def _succeeded(task: asyncio.Task[Result]) -> bool:
     return not task.cancelled() and task.result().success
+
+
+def _only_asked(task: asyncio.Task[Result]) -> bool:
+    return not task.cancelled() and can_pause(task.result())
 
 
 def _fate(task: asyncio.Task[Result]) -> str:

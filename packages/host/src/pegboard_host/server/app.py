@@ -75,7 +75,10 @@ class App:
             try:
                 given = discovery.checked_arguments(name, arguments)
                 if name not in discovery.CALLERS:
-                    return _reply(await self._discover(board, name, given, asker), None)
+                    result = await self._discover(board, name, given, asker)
+                    # Only once, since a script's arguments may differ on every run.
+                    question = None if params.request_state else await asker.question(result)
+                    return question or _reply(result, None)
                 discovery.require_right_caller(board, name, given["name"])
             except ToolError as error:
                 return _reply(Result.failure(board.caller.redactor.error(error)), None)
