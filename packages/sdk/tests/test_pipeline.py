@@ -220,6 +220,11 @@ def test_the_log_is_bounded_and_survives_a_torn_line(pegboard_home, monkeypatch)
     assert log.calls()[-1] == {"id": 99}
 
 
+def test_a_write_runs_though_its_line_fills_the_log(tools_for, monkeypatch):
+    monkeypatch.setattr(audit, "MAX_FILE_BYTES", 10)
+    assert tools_for(one_tool(lambda text: text, effect="write")).ok("it", text="sent") == "sent"
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_process_does_not_repeat_call_ids():
     """Services take an id that they have seen for a repeat, and drop the write."""

@@ -54,7 +54,8 @@ class AuditLog:
     async def append_durably(self, line: bytes) -> None:
         if self._file and not self._is_current(self._file):  # rotated or deleted by another
             self._file = None
-        await in_thread(_sync, os.dup(self.append(line).fileno()))
+        file = self.append(line)  # if this rotates the log, only this name keeps the file open
+        await in_thread(_sync, os.dup(file.fileno()))
 
     def _open(self) -> io.FileIO:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
