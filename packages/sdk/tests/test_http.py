@@ -349,3 +349,13 @@ def test_a_failure_after_an_accepted_write_says_so(tools_for):
 
     tools.http.post(f"{API}/orders").respond(400)
     assert "earlier" not in tools.call("write", url="/orders", method="POST").content
+
+
+@pytest.mark.parametrize("status", [307, 308])
+def test_a_write_that_was_only_sent_elsewhere_has_not_taken_effect(tools_for, status):
+    tools = tools_for(web_plugin())
+    tools.http.post(f"{API}/orders").respond(status, headers={"location": "/v1/moved"})
+    tools.http.post(f"{API}/moved").respond(429)
+    result = tools.call("write", url="/orders", method="POST")
+    assert result.error.type == "RateLimitExceeded"
+    assert "earlier" not in result.content

@@ -32,6 +32,7 @@ _ATTEMPTS = 3
 _LONGEST_RETRY_WAIT = 10
 _RETRIED = (429, 500, 502, 503, 504)
 _MAY_HAVE_ACTED = (500, 502, 504)
+_SEND_ELSEWHERE = (307, 308)
 _SET_BY_THE_HOST = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding")
 _SAFE_ACROSS_HOSTS = ("accept", "accept-language")
 
@@ -167,7 +168,7 @@ class Gateway:
                     continue
                 if write and got.status in _MAY_HAVE_ACTED:
                     raise _unknown_outcome(host, f"answered HTTP {got.status}")
-                call.sent_write |= write and got.status < 400
+                call.sent_write |= write and got.status < 400 and got.status not in _SEND_ELSEWHERE
                 if write or got.status not in _RETRIED:
                     return got
                 wait = retry_after(httpx.Headers(got.headers)) or wait
@@ -229,7 +230,7 @@ class _Hop:
         if status == 303 and self.method != "HEAD":
             self.method, self.body = "GET", b""
             self.headers.pop("content-type", None)
-        elif self.method not in ("GET", "HEAD") and (crossing or status not in (307, 308)):
+        elif self.method not in ("GET", "HEAD") and (crossing or status not in _SEND_ELSEWHERE):
             raise UpstreamError(
                 f"{self.url.host} redirected a {self.method} to {target.host}, and it was not "
                 "sent there. If the service has moved, update the plugin's base_url."
